@@ -1,4 +1,4 @@
-"""How the methods stand across data sets."""
+"""Ranks and tests the methods across several data sets."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from harness.analysis.comparison import Comparison, Evidence, compare_by_t, comp
 from harness.analysis.significance import DIGITS
 from harness.analysis.within import Standing, corrected_score
 from harness.core.data.dataset import IN_MEMORY
+from harness.typing import Floats
 
 
 class Ranking:
@@ -22,7 +23,7 @@ class Ranking:
     names : list of str
         Best mean first.
     reference : str
-        What the others are held against: the control, or else the first.
+        The method that the others are compared with: the control, or else the first.
     means, ranks : dict of str to float
         Each method's mean score and mean rank.
     """
@@ -32,12 +33,12 @@ class Ranking:
         ranks = significance.average_ranks(-merits.round(DIGITS))
         order = np.lexsort((ranks.mean(axis=0), -merits.mean(axis=0).round(DIGITS)))
         self.standings, self.names = standings, [names[index] for index in order]
-        self._merits, self._ranks = merits[:, order], ranks[:, order]
+        self._merits = merits[:, order]
         self._control = standings[0].run.suite.control
         self.reference = self._control if self._control in names else self.names[0]
         means = standings[0].best.sign * self._merits.mean(axis=0)
         self.means = dict(zip(self.names, means.tolist(), strict=True))
-        self.ranks = dict(zip(self.names, self._ranks.mean(axis=0).tolist(), strict=True))
+        self.ranks = dict(zip(self.names, ranks.mean(axis=0)[order].tolist(), strict=True))
 
     @cached_property
     def sources(self) -> list[list[int]]:
@@ -56,13 +57,12 @@ class Ranking:
     @cached_property
     def wilcoxon(self) -> Comparison | None:
         """Tests that take the data sets as a sample. They hold for other sets like these."""
-        merits = np.array([self._merits[rows].mean(axis=0) for rows in self.sources])
-        return compare_by_wilcoxon(self.names, merits, self._control)
+        return compare_by_wilcoxon(self.names, self._merits_by_source, self._control)
 
     @cached_property
     def friedman(self) -> tuple[float, float] | None:
         """χ² and p. None for two methods, where Wilcoxon's test is all there is."""
-        ranks = self._ranks[[rows[0] for rows in self.sources]]
+        ranks = significance.average_ranks(-self._merits_by_source.round(DIGITS))
         return significance.friedman(ranks) if len(self.names) > 2 and len(ranks) > 1 else None
 
     @cached_property
@@ -115,6 +115,11 @@ class Ranking:
         if joined | differing != set(combinations(order, 2)):
             return None
         return {name: self.ranks[name] for name in order}, found
+
+    @cached_property
+    def _merits_by_source(self) -> Floats:
+        """Sources × methods. Sets of one source are averaged, as they are not independent."""
+        return np.array([self._merits[rows].mean(axis=0) for rows in self.sources])
 
     @cached_property
     def _evidence(self) -> Evidence | None:

@@ -204,6 +204,16 @@ def test_six_sets_pool_their_evidence_unless_they_are_one_source(make_run):
     assert analyse(run).ranking.lead("poor")[1] > 2 * np.mean(errors)
 
 
+def test_friedman_averages_the_sets_of_one_source(make_run):
+    run = make_run({"a": 0.9, "b": 0.7, "c": 0.5}, "wxyz")
+    run.datasets[1] = replace(run.datasets[1], source="w.csv")
+    scores = np.array([[0.9, 0.8, 0.7], [0.3, 0.6, 0.9], [0.9, 0.8, 0.7], [0.9, 0.7, 0.8]])
+    for result, score in zip(run.results, scores.flat, strict=True):
+        result.score = score
+    expected = stats.friedmanchisquare(*np.array([scores[:2].mean(axis=0), *scores[2:]]).T)
+    assert analyse(run).ranking.friedman == pytest.approx(tuple(expected))
+
+
 def test_where_lower_is_better_everything_turns_round(make_run):
     run = make_run({"high": 0.9, "low": 0.4}, "xy")
     run.suite.metrics[0] = replace(run.suite.metric, higher_is_better=False)
