@@ -1,6 +1,7 @@
 """A run's tables as rows of plain values, from which data frames are made."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from harness.core.data.survival import RISK_GROUPS
@@ -27,14 +28,17 @@ def table_rows(run: "Run", table: str) -> list[Row]:
             metrics = {each.name: result.metrics.get(each.name) for each in run.suite.metrics}
             rows.append(_joined(start | {"status": result.status} | figures, metrics))
             continue
+        rows_of = _BY_FOLD[table]
+        if table == "features" and _is_ranked(result):
+            rows_of = partial(_features, ranked=True)
         for fold in result.folds:
             job = start | {"repeat": fold.repeat, "fold": fold.fold}
-            rows += (_joined(job, row) for row in _BY_FOLD[table](result, fold))
+            rows += (_joined(job, row) for row in rows_of(result, fold))
     return rows
 
 
 def _joined(first: Row, second: Row) -> Row:
-    """Join two rows. A plugin's name for a column may be taken, and then gains an underscore."""
+    """Join two rows. A name that both have gains an underscore in the second."""
     return first | {f"{name}_" if name in first else name: value for name, value in second.items()}
 
 
@@ -63,16 +67,16 @@ def _predictions(result: "Result", fold: "Fold") -> Iterator[Row]:
         yield row
 
 
-def _features(result: "Result", fold: "Fold") -> Iterator[Row]:
+def _features(result: "Result", fold: "Fold", ranked: bool = False) -> Iterator[Row]:
     dataset, scores = result.dataset, fold.feature_scores or [None] * len(fold.selected)
-    ranks = range(1, len(scores) + 1) if _is_ranked(result) else [None] * len(scores)
+    ranks = range(1, len(scores) + 1) if ranked else [None] * len(scores)
     for rank, feature, score in zip(ranks, fold.selected, scores, strict=True):
         name = dataset.names[dataset.column_of[feature]] if dataset.names else feature
         yield {"feature": feature, "name": name, "rank": rank, "score": score}
 
 
 def _is_ranked(result: "Result") -> bool:
-    """Tell a ranking from subsets that are only listed in the order of the columns."""
+    """Return whether the method ranks its features. If not, they are in the columns' order."""
     column_of = result.dataset.column_of  # `results.json` alone has no columns to tell by
     return any(
         fold.feature_scores
