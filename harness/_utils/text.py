@@ -1,7 +1,8 @@
-"""Keeps users' text as text."""
+"""Helpers for decoding and printing text."""
 
 import re
 from contextlib import suppress
+from math import floor, isfinite, log10
 
 # Latin-1 takes the five bytes that Windows-1252 lacks, so that no encoding is ever guessed.
 _STRAY_BYTES = {
@@ -13,6 +14,20 @@ _STRAY_BYTES = {
 def printable(text: object) -> str:
     """Spell out control characters, so that no name can move a cursor or break a line."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in str(text))
+
+
+def format_number(value: float, digits: int = 3, *, significant: bool = True) -> str:
+    """Write a number with `digits` decimals.
+
+    With `significant`, a small number gets more decimals, or an exponent, so that it keeps
+    `digits` significant digits.
+    """
+    size = round(abs(value), 14)  # anything smaller is a rounding error around 0
+    if not (significant and isfinite(size) and 0 < size < 0.1):
+        return f"{value:z.{digits}f}"
+    if size < 1e-4:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:.{digits - 1 - floor(log10(size))}f}"
 
 
 def decode_text(content: bytes) -> str:

@@ -88,7 +88,8 @@ def _score(before: Result, after: Result, run: Run, limits: Limits) -> Differenc
     if abs(change) <= min(limits.tolerance, Limits.tolerance):
         return None
     verb = "rose" if change > 0 else "fell"
-    text = f"{run.score_label} {verb} by {abs(change):.3g} to {after.score:.4f}"
+    score = run.suite.metric.format(after.score, 4)
+    text = f"{run.score_label} {verb} by {abs(change):.3g} to {score}"
     loss = -change if run.suite.metric.higher_is_better else change
     return Difference("regression" if loss > limits.tolerance else "note", "score", text)
 

@@ -126,8 +126,10 @@ class Entry:
         unit_of = dict(zip(dataset.samples, dataset.groups or dataset.samples, strict=True))
         units = len({unit_of[sample] for sample in self.result.folds[0].test})
         # Training units have no influence, so they add nothing to the sums.
-        squares = influence @ influence - influence.sum() ** 2 / units
-        return max(round(float((units - 1) / units * squares), DIGITS), 0), units
+        squares = float(influence @ influence)
+        centred = squares - float(influence.sum()) ** 2 / units
+        is_rounding_error = centred < squares * 10**-DIGITS
+        return 0.0 if is_rounding_error else (units - 1) / units * centred, units
 
     @property
     def deviation(self) -> float | None:

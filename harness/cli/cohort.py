@@ -5,7 +5,6 @@ from rich.console import Console
 from harness.report.panel.classes import ClassAssessment
 from harness.report.panel.cohort_report import CohortSummary
 from harness.report.panel.estimates import class_estimates
-from harness.report.panel.performance import interval_text
 from harness.report.terminal import plain, table_of
 
 
@@ -23,7 +22,7 @@ def show_cohort(summary: CohortSummary, console: Console) -> None:
         rows = [[name, *map(str, row)] for name, row in zip(classes, labelled.counts, strict=True)]
         confusion = table_of(["true \\ predicted", *classes], rows)
     if estimates:
-        rows = [[name, f"{e.value:.3f}", interval_text(e)] for name, e in estimates.items()]
+        rows = [[name, e.format(e.value), e.format_interval()] for name, e in estimates.items()]
         console.print("", table_of(["score", "value", "95% interval"], rows), "")
     if confusion:
         console.print(confusion, "")

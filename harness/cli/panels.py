@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness._utils.text import printable
+from harness._utils.text import format_number, printable
 from harness.errors import InputError, PluginError
 
 if TYPE_CHECKING:
@@ -86,13 +86,17 @@ def show_panel(panel: "PanelRecord", run: "Run", file: Path, console: "Console")
     console.print(plain(f"Panel: {file}. To use it: {command}"), soft_wrap=True)
 
 
+def _list_scores(scores: dict[str, float]) -> str:
+    return ", ".join(f"{name} {format_number(score)}" for name, score in scores.items())
+
+
 def _describe(panel: "PanelRecord", run: "Run") -> Iterator[tuple[str, str]]:
     """Yield each line on the panel's scores and content, with its style."""
     from harness.report.panel.added_value import added_value_in
     from harness.report.panel.performance import describe_positive
 
     if scores := panel.estimate.scores:
-        yield "Held out: " + ", ".join(f"{name} {value:.3f}" for name, value in scores.items()), ""
+        yield f"Held out: {_list_scores(scores)}", ""
     if len(panel.classes) == 2:
         yield describe_positive(panel.classes, panel.positive), ""
     if added := added_value_in(run, run.result(panel.origin.dataset, panel.origin.method)):
@@ -103,7 +107,7 @@ def _describe(panel: "PanelRecord", run: "Run") -> Iterator[tuple[str, str]]:
         chosen = describe_selection(panel.chosen, panel.outcome)
         yield f"On all samples, the inner folds chose {chosen}.", ""
     if studies := run.result(panel.origin.dataset, panel.origin.method).studies:
-        yield "Left out: " + ", ".join(f"{name} {s:.3f}" for name, s in studies.items()), ""
+        yield f"Left out: {_list_scores(studies)}", ""
         if not panel.pairs:
             yield "The panel is on the studies' common scale, so a cohort may need `--align`.", ""
     model = panel.spec[panel.model_kind]["name"]

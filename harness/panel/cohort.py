@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from harness._utils.paths import OutputFolder
+from harness._utils.text import format_number
 from harness.core.data.dataset import Dataset
 from harness.core.data.target import REST
 from harness.errors import InputError, quote_names
@@ -26,7 +27,7 @@ from harness.report.panel.estimates import Estimate, estimates_of, metric_estima
 from harness.report.panel.performance import describe_positive
 from harness.report.panel.predictions import LabelledPredictions, probability_columns
 from harness.report.spreadsheet import to_csv
-from harness.report.wording import counted, fixed, quoted
+from harness.report.wording import counted, quoted
 from harness.typing import Ints
 
 _UNKNOWN = -1
@@ -51,19 +52,20 @@ def page_of(out: Path) -> Path:
 def describe_estimate(panel: PanelRecord) -> str:
     """Say what the panel's method scored, and how that was estimated."""
     estimate = panel.estimate
-    text = f"{estimate.metric} {estimate.score:.3f}"
+    text = f"{estimate.metric} {format_number(estimate.score)}"
     if estimate.optimistic:
         return f"{text}, by the paper protocol: optimistic, as selection saw the scored samples"
     if estimate.interval:
         low, high = estimate.interval
-        text += f" (95% interval {low:z.3f} to {high:z.3f})"
+        text += f" (95% interval {format_number(low)} to {format_number(high)})"
     elif estimate.margin:
-        text += f" ± {estimate.margin:.3f} (95%)"
+        text += f" ± {format_number(estimate.margin)} (95%)"
     if estimate.chance is not None:
-        text += f", against {estimate.chance:.3f} by chance"
+        text += f", against {format_number(estimate.chance)} by chance"
     text += f", on held-out samples ({estimate.resampling or 'nested cross-validation'})"
     if estimate.batch and estimate.batch_score is not None:
-        text += f"; {estimate.batch_score:.3f} with each {quoted(estimate.batch)} held out whole"
+        by_batch = format_number(estimate.batch_score)
+        text += f"; {by_batch} with each {quoted(estimate.batch)} held out whole"
     return text
 
 
@@ -85,9 +87,12 @@ class PredictedCohort(ABC):
             "imputed": self.predictions.imputed.tolist(),
             "off_scale": self.predictions.off_scale.astype(int).tolist(),
         }
+        has_units = self.model.record.outcome == "continuous"
         cells = (
             [
-                fixed(cell) if isinstance(cell, float) else "" if cell is None else str(cell)
+                format_number(cell, significant=has_units)
+                if isinstance(cell, float)
+                else ("" if cell is None else str(cell))
                 for cell in row
             ]
             for row in zip(*columns.values(), strict=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from harness._utils.text import format_number
 from harness.core.data.dataset import Dataset
 from harness.data.options import DataOptions
 from harness.errors import InputError, error_context
@@ -64,7 +65,7 @@ class Panel:
 
     def __repr__(self) -> str:
         estimate = self._model.record.estimate
-        score = f"{estimate.metric}={estimate.score:.3f}"
+        score = f"{estimate.metric}={format_number(estimate.score)}"
         outcome = f"classes={self.classes}" if self.classes else self.outcome
         return f"Panel({len(self.genes)} genes, {outcome}, {score})"
 

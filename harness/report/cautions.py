@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from harness.analysis.within import sign_of
 from harness.report.document import Block, Folded, Items
 from harness.report.wording import counted, named, quoted
 from harness.store.record import DatasetRecord, Result, Run
 
 _MAX_UNFOLDED = 8
 _MAX_NAMES = 6
+_MAX_PARTS = 3
 
 
 def list_data_findings(datasets: Sequence[DatasetRecord]) -> list[str]:
@@ -21,22 +23,34 @@ def list_data_findings(datasets: Sequence[DatasetRecord]) -> list[str]:
 
 
 def list_result_findings(run: Run) -> list[str]:
-    """Return what only the results show. Methods with the same finding share a sentence."""
+    """Return what only the results show. Each finding is one sentence for the whole run."""
     checks: list[Callable[[Result], str | None]] = [_check_one_class, _check_ties, _check_size]
-    methods = defaultdict(list)
+    found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for result in run.results:
         for check in checks if result.folds else ():
             if text := check(result):
-                methods[result.dataset.name, text].append(result.method.name)
-    return [
-        f"{named(names, _MAX_NAMES)} on {quoted(dataset)}: {text}"
-        for (dataset, text), names in methods.items()
+                found[text][result.dataset.name].append(result.method.name)
+    return [f"{_name_results(methods)}: {text}" for text, methods in found.items()]
+
+
+def _name_results(methods_by_dataset: dict[str, list[str]]) -> str:
+    """Say which methods on which data sets are meant, or list both if that would be long."""
+    datasets_by_methods = defaultdict(list)
+    for dataset, methods in methods_by_dataset.items():
+        datasets_by_methods[tuple(methods)].append(dataset)
+    parts = [
+        f"{named(methods, _MAX_NAMES)} on {named(datasets)}"
+        for methods, datasets in datasets_by_methods.items()
     ]
+    if len(parts) <= _MAX_PARTS:
+        return "; ".join(parts)
+    every_method = dict.fromkeys(name for methods in datasets_by_methods for name in methods)
+    return f"Some of {named(every_method, _MAX_NAMES)}, on {named(methods_by_dataset)}"
 
 
 def list_batch_estimates(run: Run, only: str | None = None) -> list[str]:
     """Set each data set's two estimates side by side, for the method `only` or else the best."""
-    sign, sentences = 1 if run.suite.metric.higher_is_better else -1, []
+    metric, sentences = run.suite.metric, []
     for dataset in run.datasets:
         scored = [
             (result.score, result.method.name, result.by_batch)
@@ -46,12 +60,12 @@ def list_batch_estimates(run: Run, only: str | None = None) -> list[str]:
         ]
         if not scored:
             continue
-        score, method, second = max(scored, key=lambda each: sign * each[0])
-        figure = f"is {second.score:.3f}" if second.score is not None else second.fault
+        score, method, second = max(scored, key=lambda each: sign_of(metric) * each[0])
+        figure = f"is {metric.format(second.score)}" if second.score is not None else second.fault
         sentences.append(
-            f"With each {quoted(dataset.batch or '')} held out whole, the {run.suite.metric.name} "
-            f"of {quoted(method)} on {quoted(dataset.name)} {figure}, against {score:.3f} by the "
-            "usual folds. Expect the former in a new batch."
+            f"With each {quoted(dataset.batch or '')} held out whole, the {metric.name} of "
+            f"{quoted(method)} on {quoted(dataset.name)} {figure}, against {metric.format(score)} "
+            "by the usual folds. Expect the former in a new batch."
         )
     return sentences
 

@@ -155,7 +155,8 @@ def _dataset(standing: Standing, figures: list[Figure]) -> Iterator[Block]:
     yield Paragraph(" ".join([_outline(dataset), *dataset.notes, dataset.credit]).strip(), "note")
     yield tables.dataset_table(standing)
     yield from search_tables(standing)
-    yield from held_out_studies([entry.result for entry in standing.entries.values()])
+    results = [entry.result for entry in standing.entries.values()]
+    yield from held_out_studies(results, standing.run.suite.metric)
     if figures:
         yield Figures(figures)
 

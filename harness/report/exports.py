@@ -12,7 +12,7 @@ from harness.core.resampling.splitters import Interval
 from harness.report import tables
 from harness.report.document import table_of_columns
 from harness.report.grids import group_methods
-from harness.report.latex import latex_tables
+from harness.report.latex import latex_tables, make_label
 from harness.report.panel.genes import genes_csv
 from harness.report.panel.predictions import class_headings, held_out_probability_columns
 from harness.report.spreadsheet import to_csv
@@ -80,16 +80,18 @@ def _joined(cell: Any) -> Any:
 def _latex_scores(findings: Findings, with_sd: bool) -> Iterator[str]:
     run = findings.run
     by_folds = all(each.splitter.interval is Interval.FOLDS for each in run.datasets)
+    labels: list[str] = []
     for metric in run.suite.metrics:
-        label, note = metric.name, "Bold is the best score in its row."
+        what, note = metric.name, "Bold is the best score in its row."
         if metric == run.suite.metric:
-            label, note = run.score_label, tables.marks_note(findings)
+            what, note = run.score_label, tables.marks_note(findings)
             if with_sd:
-                label += f" ± standard deviation between {'folds' if by_folds else 'repeats'}"
+                what += f" ± standard deviation between {'folds' if by_folds else 'repeats'}"
         for group in group_methods(run):
             start = f"{group.title}: mean" if group.title else "Mean"
             table = tables.score_table(findings, group, metric, with_sd)
-            yield latex_tables(table, f"{start} {label} over {resampling(run)}. {note}")
+            labels.append(make_label(f"scores {metric.name} {group.title}", labels))
+            yield latex_tables(table, f"{start} {what} over {resampling(run)}. {note}", labels[-1])
 
 
 def _latex_methods(findings: Findings) -> str:
@@ -107,7 +109,7 @@ def _latex_methods(findings: Findings) -> str:
     if len(models := set(columns.get(heading, []))) == 1:  # said once, to save width
         del columns[heading]
         table, caption = table_of_columns(columns), f"{caption} All use {models.pop()}."
-    return latex_tables(table, caption)
+    return latex_tables(table, caption, "methods")
 
 
 def _protocol(run: Run) -> str:

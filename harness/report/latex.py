@@ -1,6 +1,8 @@
 """A table as LaTeX that needs no package."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Sequence
+from itertools import chain, count
 from textwrap import wrap
 
 from harness._utils.text import printable
@@ -35,15 +37,29 @@ _ESCAPES = str.maketrans(
 )
 
 
-def latex_tables(table: Table, caption: str) -> str:
-    """Return a table as one float or, if it is too wide for a page, as several."""
+def latex_tables(table: Table, caption: str, label: str) -> str:
+    """Return a table as one float or, if it is too wide for a page, as several.
+
+    It is labelled `tab:LABEL`, and further parts `tab:LABEL:2`, `tab:LABEL:3` and so on.
+    """
     parts = list(split_table(table, _width, PAGE_WIDTH))
     if len(parts) == 1:
-        return _float(table, caption)
+        return _float(table, caption, label)
     return "\n".join(
-        _float(part, f"{caption} Part {number} of {len(parts)}.")
+        _float(
+            part,
+            f"{caption} Part {number} of {len(parts)}.",
+            label if number == 1 else f"{label}:{number}",
+        )
         for number, part in enumerate(parts, 1)
     )
+
+
+def make_label(text: str, taken: Container[str]) -> str:
+    """Make a label of the letters and digits in `text`, with a number if it is already taken."""
+    label = "-".join(re.findall("[a-z0-9]+", text.lower()))
+    numbered = (f"{label}-{number}" for number in count(2))
+    return next(each for each in chain([label], numbered) if each not in taken)
 
 
 def _width(column: Sequence[str]) -> int:
@@ -66,12 +82,12 @@ def _heading(heading: str, alignment: str) -> str:
     return rf"\begin{{tabular}}[b]{{@{{}}{alignment}@{{}}}}{stacked}\end{{tabular}}"
 
 
-def _float(table: Table, caption: str) -> str:
+def _float(table: Table, caption: str, label: str) -> str:
     columns = "l" * table.names + "r" * (len(table.headings) - table.names)
     lines = [
         r"\begin{table}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{_text(caption)}}}\smallskip",
+        rf"\caption{{{_text(caption)}}}\label{{tab:{label}}}\smallskip",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",
         " & ".join(map(_heading, table.headings, columns)) + r" \\",

@@ -11,7 +11,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from harness._utils.text import printable
+from harness._utils.text import format_number, printable
 from harness.report.status import DatasetStatus, Status, View
 from harness.report.terminal import duration, plain
 
@@ -99,7 +99,7 @@ class _Lines(View):
         if not (best := _best(dataset)):
             return ""
         note = " (optimistic)" if self._optimistic or not dataset.best else ""
-        return f"{best[0]:.3f}{note} {printable(best[1])}"
+        return f"{format_number(best[0])}{note} {printable(best[1])}"
 
 
 class _Panel(_Lines):

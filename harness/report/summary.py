@@ -22,7 +22,7 @@ from harness.report.wording import (
     p_phrase,
     quoted,
 )
-from harness.store.record import Result, Run
+from harness.store.record import MetricRecord, Result, Run
 
 OPTIMISTIC = (
     "Every score here is optimistic. Under the paper protocol, features are selected on the "
@@ -94,18 +94,18 @@ def _findings(comparison: Comparison) -> str:
 
 def lead(standing: Standing) -> str:
     """Say who did best on one data set, and what the tests found."""
-    best, leaders = standing.best, standing.leaders
+    best, leaders, metric = standing.best, standing.leaders, standing.run.suite.metric
     verb = "scored best:" if len(leaders) == 1 else "share the best score:"
     text = f"On {quoted(standing.dataset.name)}, {named(leaders)} "
     text += verb if len(standing.entries) > 1 else "scored"
-    text += f" {standing.run.score_label} {best.score:.3f}"
+    text += f" {standing.run.score_label} {metric.format(best.score)}"
     if len(leaders) == 1:
         if best.interval:
-            text += f" (95% interval {bounds(best.interval)})"
+            text += f" (95% interval {bounds(best.interval, metric)})"
         text += f" with {amount(best.size)} {'feature' if best.size == 1 else 'features'}"
     if standing.dataset.chance is not None:
-        text += f", where chance is {standing.dataset.chance:z.3f}"
-    return f"{text}. {_corrected(standing.corrected, len(standing.entries))}".strip()
+        text += f", where chance is {metric.format(standing.dataset.chance)}"
+    return f"{text}. {_corrected(standing.corrected, len(standing.entries), metric)}".strip()
 
 
 def _conclusions(findings: Findings) -> list[str]:
@@ -122,8 +122,8 @@ def _conclusions(findings: Findings) -> list[str]:
         ]
     if len(standings) > MAX_LEADS:
         scores = [standing.best.score for standing in standings]
-        span = f"from {min(scores):.3f} to {max(scores):.3f}"
-        return [f"The best {findings.run.score_label} of a data set ranges {span}."]
+        span = bounds((min(scores), max(scores)), findings.run.suite.metric)
+        return [f"The best {findings.run.score_label} of a data set ranges from {span}."]
     return [text for each in standings for text in (lead(each), verdict(each.comparison))]
 
 
@@ -152,16 +152,18 @@ def _other_sets(ranking: Ranking) -> str:
 
 
 def _winner(ranking: Ranking, run: Run) -> str:
-    best = ranking.names[0]
+    best, metric = ranking.names[0], run.suite.metric
     leaders = [name for name, mean in ranking.means.items() if mean == ranking.means[best]]
-    text = f"The best mean {run.score_label} is {ranking.means[best]:.3f}, by {named(leaders)}."
-    return f"{text} {_corrected(ranking.corrected, len(ranking.names))}".strip()
+    score = metric.format(ranking.means[best])
+    text = f"The best mean {run.score_label} is {score}, by {named(leaders)}."
+    return f"{text} {_corrected(ranking.corrected, len(ranking.names), metric)}".strip()
 
 
-def _corrected(score: float | None, methods: int) -> str:
+def _corrected(score: float | None, methods: int, metric: MetricRecord) -> str:
     if score is None:
         return ""
-    return f"Corrected for being chosen as the best of {methods}, it is about {score:z.2f}."
+    rounded = metric.format(score, 2)
+    return f"Corrected for being chosen as the best of {methods}, it is about {rounded}."
 
 
 def _near_chance(findings: Findings) -> str:
@@ -213,7 +215,7 @@ def _optimism(findings: Findings) -> str:
         return ""
     gap = fmean(gaps)
     return (
-        f"The searches' own scores are on average {abs(gap):.3f} "
+        f"The searches' own scores are on average {findings.run.suite.metric.format(abs(gap))} "
         f"{'above' if gap >= 0 else 'below'} the scores on held-out samples. Quote the latter."
     )
 
@@ -224,7 +226,7 @@ def _shuffles(findings: Findings) -> str:
         return ""
     count = len(tested[0][0].result.shuffled_scores)
     mean = fmean(score for entry, _ in tested for score in entry.result.shuffled_scores)
-    text = f"On shuffled labels the whole procedure scores {mean:.3f}"
+    text = f"On shuffled labels the whole procedure scores {findings.run.suite.metric.format(mean)}"
     if findings.run.optimistic:
         text += " (optimistic)"
     text += f" on average ({counted(count, 'shuffle')})."

@@ -19,6 +19,7 @@ from harness.report.wording import (
     quoted,
     resampling,
     scores_by_hits,
+    signed,
 )
 from harness.store.record import MetricRecord, Result, Run
 
@@ -30,7 +31,7 @@ def score_table(
 ) -> Table:
     """Make a table of data sets by methods. Marks come from the tests, on the main metric."""
     run, names = findings.run, [method.name for method in group.methods.values()]
-    is_main = metric == run.suite.metric
+    is_main, show = metric == run.suite.metric, metric.format
 
     def score_of(entry: Entry | None) -> float | None:
         if entry is None:
@@ -38,31 +39,31 @@ def score_table(
         return entry.score if is_main else entry.result.metrics.get(metric.name)
 
     def row(scores: list[float | None], texts: list[str]) -> list[str]:
-        known = [round(score, 3) for score in scores if score is not None]
+        known = [score for score in scores if score is not None]
         best = max(known, key=lambda score: sign_of(metric) * score) if len(known) > 1 else None
         return [
-            Strong(text) if score is not None and round(score, 3) == best else text
+            Strong(text) if score is not None and show(score) == show(best) else text
             for score, text in zip(scores, texts, strict=True)
         ]
 
     def cell(standing: Standing, tests: Comparison | None, name: str) -> str:
         if not (entry := standing.entries.get(name)):
-            return _lack(run.result(standing.dataset.name, name))
+            return _explain_missing(run.result(standing.dataset.name, name), run.suite.metric)
         if not is_main:
-            return fixed(score_of(entry))
-        spread = f" ± {entry.deviation:.3f}" if with_sd and entry.deviation is not None else ""
-        return _mark(tests, name) + fixed(entry.score) + spread
+            return show(score_of(entry))
+        spread = f" ± {show(entry.deviation)}" if with_sd and entry.deviation is not None else ""
+        return _mark(tests, name) + show(entry.score) + spread
 
     rows = []
     for standing in findings.standings:
         scores = [score_of(standing.entries.get(name)) for name in names]
         tests = standing.comparison if run.suite.control else standing.compare_among(names)
         cells = row(scores, [cell(standing, tests, name) for name in names])
-        rows.append([standing.dataset.name, fixed(standing.dataset.chance), *cells])
+        rows.append([standing.dataset.name, show(standing.dataset.chance), *cells])
     if len(rows) > 1 and (complete := findings.complete):
         means = [_mean([score_of(entry) for entry in complete.get(name, [])]) for name in names]
         chance = _mean([each.dataset.chance for each in findings.standings if each.entries])
-        rows.append([Strong("Mean"), fixed(chance), *row(means, list(map(fixed, means)))])
+        rows.append([Strong("Mean"), show(chance), *row(means, list(map(show, means)))])
     headings = ["Data set", "Chance", *group.methods]
     if not is_main or not any(each[1] for each in rows):
         headings, rows = [headings[0], *headings[2:]], [[each[0], *each[2:]] for each in rows]
@@ -87,20 +88,21 @@ def split_table(table: Table, width: Callable[[Sequence[str]], int], limit: int)
 def methods_table(findings: Findings, intervals: bool = True) -> Table:
     """Make a table of what each method is, how it scores over the data sets, and its tests."""
     rows, ranking, run = findings.complete, findings.ranking, findings.run
+    metric = run.suite.metric
     columns = {
         "Method": list(rows),
         model_kind(run).capitalize(): [
             model_of(entries[0].result.method) for entries in rows.values()
         ],
         "Features": _means(rows, lambda entry: entry.size, amount),
-        f"Mean {run.score_label}": _means(rows, lambda entry: entry.score, fixed),
+        f"Mean {run.score_label}": _means(rows, lambda entry: entry.score, metric.format),
     }
     if ranking:
 
         def difference(name: str) -> str:
             lead, margin = ranking.lead(name)
-            interval = f" ({bounds((lead - margin, lead + margin))})" if margin else ""
-            return f"{lead:+z.3f}{interval}"
+            interval = f" ({bounds((lead - margin, lead + margin), metric)})" if margin else ""
+            return signed(metric.format(lead)) + interval
 
         def against(cell: Callable[[str], str]) -> list[str]:
             return ["" if name == ranking.reference else cell(name) for name in rows]
@@ -126,11 +128,13 @@ def details_table(findings: Findings) -> Table:
     columns = {"Method": list(rows)}
     for metric in run.suite.metrics[1:]:
         scores = ([e.result.metrics.get(metric.name) for e in row] for row in rows.values())
-        columns[f"Mean {metric.name}"] = [fixed(_mean(each)) for each in scores]
+        columns[f"Mean {metric.name}"] = [metric.format(_mean(each)) for each in scores]
     return table_of_columns(
         columns
         | {
-            "Search's own (optimistic)": _means(rows, lambda e: _search_score(e, run), fixed),
+            "Search's own (optimistic)": _means(
+                rows, lambda e: _search_score(e, run), run.suite.metric.format
+            ),
             "Stability": _means(
                 rows, lambda e: e.stability and e.stability.value, "{:z.2f}".format
             ),
@@ -143,6 +147,7 @@ def details_table(findings: Findings) -> Table:
 def datasets_table(findings: Findings) -> Table:
     """Make a table of each data set's shape and best score."""
     standings = [standing for standing in findings.standings if standing.entries]
+    metric = findings.run.suite.metric
 
     def column(cell: Callable[[Standing], str]) -> list[str]:
         return list(map(cell, standings))
@@ -162,10 +167,10 @@ def datasets_table(findings: Findings) -> Table:
             "Samples": column(lambda s: f"{len(s.dataset.samples):,}"),
             "Features": column(lambda s: f"{len(s.dataset.features):,}"),
             "Classes": column(lambda s: str(len(s.dataset.classes) or "")),
-            "Chance": column(lambda s: fixed(s.dataset.chance)),
-            f"Best {findings.run.score_label}": column(lambda s: fixed(s.best.score)),
-            "95% interval": column(lambda s: bounds(s.best.interval)),
-            "Corrected best": column(lambda s: fixed(s.corrected)),
+            "Chance": column(lambda s: metric.format(s.dataset.chance)),
+            f"Best {findings.run.score_label}": column(lambda s: metric.format(s.best.score)),
+            "95% interval": column(lambda s: bounds(s.best.interval, metric)),
+            "Corrected best": column(lambda s: metric.format(s.corrected)),
             "Methods that may be the best": column(candidates),
         },
         names=2,
@@ -174,7 +179,7 @@ def datasets_table(findings: Findings) -> Table:
 
 def dataset_table(standing: Standing) -> Table:
     """Make a table of every method's figures on one data set."""
-    run, tests = standing.run, standing.comparison
+    run, tests, main = standing.run, standing.comparison, standing.run.suite.metric
 
     def column(cell: Callable[[Entry], str]) -> list[str]:
         return [*map(cell, standing.entries.values()), *[""] * len(standing.lacking)]
@@ -187,18 +192,20 @@ def dataset_table(standing: Standing) -> Table:
             "Method": [result.method.name for result in results],
             model_kind(run).capitalize(): [model_of(result.method) for result in results],
             "Features": column(lambda e: amount(e.size)),
-            run.score_label: [fixed(result.score) or _lack(result) for result in results],
-            "95% interval": column(lambda e: bounds(e.interval)),
-            "sd between runs": column(lambda e: fixed(e.margin) if run.optimistic else ""),
+            run.score_label: [
+                main.format(result.score) or _explain_missing(result, main) for result in results
+            ],
+            "95% interval": column(lambda e: bounds(e.interval, main)),
+            "sd between runs": column(lambda e: main.format(e.margin) if run.optimistic else ""),
             test: column(lambda e: _p(tests, e.name)),
             **{
-                metric.name: [fixed(result.metrics.get(metric.name)) for result in results]
+                metric.name: [metric.format(result.metrics.get(metric.name)) for result in results]
                 for metric in run.suite.metrics[1:]
             },
-            "Search's own (optimistic)": column(lambda e: fixed(_search_score(e, run))),
+            "Search's own (optimistic)": column(lambda e: main.format(_search_score(e, run))),
             "Stability (95% interval)": column(_stability),
             "Relevant features found": column(_recovery),
-            f"Shuffled labels{mark}": column(_shuffled),
+            f"Shuffled labels{mark}": column(lambda e: _shuffled(e, main)),
             "Evaluations": column(lambda e: _evaluations([e.result])),
             "CPU s": column(lambda e: _cpu([e.result])),
         },
@@ -230,8 +237,8 @@ def notes(run: Run) -> str:
     """Explain the other columns."""
     text = (
         "Intervals are corrected for overlapping training sets, and are binomial where all folds "
+        "scored the same. Intervals that overlap do not show that two methods are equal."
     )
-    text += "scored the same. Intervals that overlap do not show that two methods are equal."
     if run.optimistic:
         text = "The standard deviation between runs says nothing about new samples."
     elif any(has_one_test_set(dataset, run) for dataset in run.datasets):
@@ -274,10 +281,10 @@ def _p(tests: Comparison | None, name: str) -> str:
     return Strong(p_value(pair.adjusted)) if pair.significant else p_value(pair.adjusted)
 
 
-def _lack(result: Result) -> str:
-    """Say why there is no score. Whole repeats give a fair first look, unless others failed."""
+def _explain_missing(result: Result, metric: MetricRecord) -> str:
+    """Say why there is no score. An unfinished result shows the mean of its complete repeats."""
     if result.status == "unfinished" and result.repeat_scores:
-        return f"unfinished ({fmean(result.repeat_scores):.3f} so far)"
+        return f"unfinished ({metric.format(fmean(result.repeat_scores))} so far)"
     return result.status
 
 
@@ -293,10 +300,10 @@ def _recovery(entry: Entry) -> str:
     return "" if (share := entry.result.recovery) is None else f"{share:.0%}"
 
 
-def _shuffled(entry: Entry) -> str:
+def _shuffled(entry: Entry, metric: MetricRecord) -> str:
     if entry.shuffled_p is None:
         return ""
-    return f"{fmean(entry.result.shuffled_scores):.3f} ({p_phrase(entry.shuffled_p)})"
+    return f"{metric.format(fmean(entry.result.shuffled_scores))} ({p_phrase(entry.shuffled_p)})"
 
 
 def _evaluations(results: list[Result]) -> str:

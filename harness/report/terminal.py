@@ -112,7 +112,8 @@ def _means(run: Run) -> Table:
         scores = [run.result(dataset.name, method.name).score for dataset in run.datasets]
         known = [score for score in scores if score is not None]
         lacking = Text(f"no score on {len(scores) - len(known)}", "red")
-        rows.append([method.name, Text(f"{fmean(known):.3f}") if scores == known else lacking])
+        cell = Text(run.suite.metric.format(fmean(known))) if scores == known else lacking
+        rows.append([method.name, cell])
     return table_of(["method", f"mean of {len(run.datasets)} data sets"], rows)
 
 
@@ -121,4 +122,4 @@ def _cell(result: Result, rivals: list[Result], run: Run) -> Text:
         return Text(result.status, "red")
     scores = [rival.score for rival in rivals if rival.score is not None]
     best = max(scores) if run.suite.metric.higher_is_better else min(scores)
-    return Text(f"{result.score:.3f}", "bold green" if result.score == best else "")
+    return Text(run.suite.metric.format(result.score), "bold green" if result.score == best else "")

@@ -9,7 +9,7 @@ from harness.analysis.differences import Key
 from harness.analysis.gate import EXIT_STATUS, Verdict
 from harness.report.document import Block, Heading, Items, Paragraph, Strong, Table
 from harness.report.wording import amount, named
-from harness.store.record import Result, Run
+from harness.store.record import MetricRecord, Result, Run
 
 FORMAT = 1
 TITLES = {"pass": "No regression", "regression": "Regression", "unmeasured": "Could not measure"}
@@ -61,7 +61,7 @@ def _table(verdict: Verdict) -> Table:
             [
                 *key,
                 Strong(worst) if worst else "ok",
-                _pair([_score(result) for result in sides]),
+                _pair([_score(result, verdict.new[0].suite.metric) for result in sides]),
                 "changed" if changed else "same" if compared else "",
                 _pair([f"{r.evaluations:,}" if r and r.evaluations else "-" for r in sides]),
                 f"{amount(timing.new)} ({timing.ratio:.2f}×)" if timing else "",
@@ -71,8 +71,8 @@ def _table(verdict: Verdict) -> Table:
     return Table(["Data set", "Method", "Verdict", *figures], rows, names=3)
 
 
-def _score(result: Result | None) -> str:
-    return "-" if result is None or result.fault else f"{result.score:.4f}"
+def _score(result: Result | None, metric: MetricRecord) -> str:
+    return "-" if result is None or result.fault else metric.format(result.score, 4)
 
 
 def _pair(texts: list[str]) -> str:

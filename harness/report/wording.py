@@ -9,7 +9,7 @@ from harness.analysis.within import Entry
 from harness.core.data.survival import Survival
 from harness.core.data.target import Classes, Target
 from harness.core.resampling.splitters import Interval
-from harness.store.record import MethodRecord, Run
+from harness.store.record import MethodRecord, MetricRecord, Run
 
 
 def counted(count: int, thing: str) -> str:
@@ -54,8 +54,13 @@ def p_phrase(p: float) -> str:
     return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
-def bounds(interval: tuple[float, float] | None) -> str:
-    return "" if interval is None else "{:z.3f} to {:z.3f}".format(*interval)
+def bounds(interval: tuple[float, float] | None, metric: MetricRecord) -> str:
+    return "" if interval is None else " to ".join(map(metric.format, interval))
+
+
+def signed(number: str) -> str:
+    """Put a plus before a written number that has no minus."""
+    return number if number.startswith("-") else f"+{number}"
 
 
 def interval(entry: Entry) -> tuple[float, float]:

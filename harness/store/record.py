@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from harness._utils.text import format_number
 from harness.core.data.continuous import Continuous
 from harness.core.data.survival import Survival
 from harness.core.data.target import Classes, Target
@@ -133,6 +134,15 @@ class MetricRecord:
     low: float | None = None
     high: float | None = None
     """The bounds of its scores, where it has any."""
+
+    @property
+    def has_units(self) -> bool:
+        """Whether its scores may be in the outcome's units, as RMSE is, and so of any size."""
+        return self.high is None
+
+    def format(self, score: float | None, digits: int = 3) -> str:
+        """Write a score, or a difference of scores. None gives an empty text."""
+        return "" if score is None else format_number(score, digits, significant=self.has_units)
 
 
 @dataclass(frozen=True)
@@ -296,7 +306,7 @@ class Result:
         return result
 
     def __repr__(self) -> str:
-        state = self.status if self.score is None else f"score={self.score:.3f}"
+        state = self.status if self.score is None else f"score={format_number(self.score)}"
         return f"Result({self.dataset.name!r}, {self.method.name!r}, {state})"
 
     @property

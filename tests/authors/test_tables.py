@@ -87,8 +87,12 @@ def test_a_fixed_splits_interval_is_binomial_on_its_test_samples_alone(tmp_path)
     assert entry.interval == pytest.approx(binomtest(hits, 40).proportion_ci(), abs=0.005)
 
 
-def test_for_an_unbounded_metric_it_is_students(tmp_path):
-    y = np.random.default_rng(1).normal(size=90)
+def test_for_an_unbounded_metric_it_is_students_also_in_tiny_units(tmp_path):
+    y = np.random.default_rng(1).normal(size=90) * 1e-5
     entry, answers = fixed_split(tmp_path, y, "mae", {"selector": "all"}, outcome="continuous")
     errors = (answers.truth - answers.predicted).abs()
-    assert entry.interval == pytest.approx(t.interval(0.95, 39, errors.mean(), errors.sem()))
+    expected = t.interval(0.95, 39, errors.mean(), errors.sem())
+    assert entry.interval == pytest.approx(expected, rel=1e-4)
+    for name in "report.md", "exports/scores.tex":
+        text = (tmp_path / "out" / name).read_text("utf-8")
+        assert f"{errors.mean():.2e}" in text and "0.000" not in text

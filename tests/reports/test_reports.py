@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from harness.report.cautions import list_result_findings
 from harness.report.spreadsheet import to_csv
 from harness.report.write import write_reports
 from harness.store.record import Failure, MethodRecord, MetricRecord
@@ -213,6 +215,30 @@ def test_a_run_without_influence_says_what_it_lacks(make_run, report):
     assert "Corrected for being chosen" not in text
 
 
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(12.3456, "12.346"), (0.04567, "0.0457"), (-2.5e-4, "-0.000250"), (3.456e-7, "3.46e-07")],
+)
+def test_a_score_with_units_keeps_three_digits(value, text):
+    assert MetricRecord("rmse", low=0).format(value) == text
+    assert MetricRecord("r2", high=1).format(value) == f"{value:z.3f}"
+    assert MetricRecord("rmse", low=0).format(-1e-17) == "0.000"
+
+
+def test_a_finding_is_one_sentence_for_all_data_sets(make_run):
+    run = make_run(dict.fromkeys("abcde", 0.8), "stuvwxyz")
+    for result in run.results[::5]:
+        for fold in result.folds:
+            fold.tied = 3
+    (text,) = list_result_findings(run)
+    assert text.startswith("“a” on “s”, “t”, “u”, “v” and 4 more: the cut fell")
+    for result in run.results[::6]:
+        for fold in result.folds:
+            fold.tied = 3
+    (text,) = list_result_findings(run)
+    assert text.startswith("Some of “a”, “b”, “c”, “d” and “e”, on “s”, “t”, “u”, “v” and 4 more:")
+
+
 def test_latex_has_sets_as_rows_every_metric_and_the_sd_on_request(make_run, tmp_path):
     run = make_run({f"method-{index}": 0.8 for index in range(12)}, "xy")
     run.suite.metrics.append(MetricRecord("other"))
@@ -224,6 +250,9 @@ def test_latex_has_sets_as_rows_every_metric_and_the_sd_on_request(make_run, tmp
     assert rf"{first.score:.3f} $\pm$ {spread:.3f}" in text.partition("\nx & 0.500 & ")[2][:50]
     assert text.count("0.123") == 12 * 3
     assert "Part 3 of" in text
+    labels = re.findall(r"\\label\{(.*?)\}", text)
+    assert len(set(labels)) == text.count(r"\begin{table}")
+    assert labels[:2] == ["tab:scores-accuracy", "tab:scores-accuracy:2"]
     assert "0.123" in (tmp_path / "report.md").read_text()
 
 

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from harness._utils.text import format_number
 from harness.report.charts.canvas import (
     BLUE,
     GREY,
@@ -74,8 +75,8 @@ def estimates_chart(estimates: list[Estimate], label: str) -> Figure:
     axes.hlines(range(len(estimates)), lows, highs, BLUE, linewidth=1.2)
     for row, each in enumerate(estimates):
         if each.search_score is not None:
-            add_dot(axes, each.search_score, row, f"{each.search_score:.3f}", search_style)
-        add_dot(axes, each.score, row, f"{each.name}: {each.score:.3f}", score_style)
+            add_dot(axes, each.search_score, row, format_number(each.search_score), search_style)
+        add_dot(axes, each.score, row, f"{each.name}: {format_number(each.score)}", score_style)
     axes.autoscale(axis="x")
     return figure
 
@@ -90,7 +91,8 @@ def differences_chart(rows: list[Difference], label: str, keys: tuple[str, str])
     colours = [styles[each.significant]["color"] for each in rows]
     axes.hlines(range(len(rows)), lows, highs, colours, linewidth=1.2)
     for row, each in enumerate(rows):
-        add_dot(axes, each.value, row, f"{each.name}: {each.value:+.3f}", styles[each.significant])
+        tooltip = f"{each.name}: {format_number(each.value)}"
+        add_dot(axes, each.value, row, tooltip, styles[each.significant])
     axes.autoscale(axis="x")
     return figure
 
@@ -119,7 +121,7 @@ def spread_chart(
                 bbox={"color": "white", "pad": 1},
             )
         else:
-            add_dot(axes, fmean(values), row, f"{fmean(values):.3f}", dot_style(BLUE))
+            add_dot(axes, fmean(values), row, format_number(fmean(values)), dot_style(BLUE))
     return figure
 
 
@@ -133,6 +135,9 @@ def shares_chart(shares: list[tuple[str, float]], label: str) -> Figure:
 
 
 def _add_strokes(axes: Axes, rows: Sequence[Sequence[float]]) -> None:
-    points = {(round(value, 3), row) for row, values in enumerate(rows) for value in values}
+    # Strokes that coincide are drawn once, to keep the file small.
+    points = {
+        (float(format_number(value)), row) for row, values in enumerate(rows) for value in values
+    }
     if points:
         axes.plot(*zip(*sorted(points), strict=True), **_STROKE)

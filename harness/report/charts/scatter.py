@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox
 
+from harness._utils.text import format_number
 from harness.report.charts.canvas import (
     BLUE,
     COLOURS,
@@ -49,9 +50,11 @@ def scatter_chart(
     for name, line in lines.items():
         axes.plot(*zip(*line, strict=True), linewidth=1.3, **styles[name])
         for x, y in line if marked else line[-1:]:
-            add_dot(axes, x, y, f"{name}: {y:.3f}", dot_style(styles[name]["color"], 3.5))
+            add_dot(
+                axes, x, y, f"{name}: {format_number(y)}", dot_style(styles[name]["color"], 3.5)
+            )
     for name, (x, y) in points.items():
-        add_dot(axes, x, y, f"{name}: {y:.3f}", dot_style(INK if lines else BLUE))
+        add_dot(axes, x, y, f"{name}: {format_number(y)}", dot_style(INK if lines else BLUE))
     everything = [*points.values(), *(point for line in lines.values() for point in line)]
     label_amounts(axes, [x for x, _ in everything], x_label)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

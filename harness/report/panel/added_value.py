@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harness._utils.text import format_number
 from harness.analysis.comparison import Evidence
 from harness.analysis.significance import ALPHA, margin, t_test
 from harness.analysis.within import Entry
 from harness.report.panel.curves import placements
 from harness.report.panel.estimates import mean_area
 from harness.report.panel.predictions import LabelledPredictions, held_out_predictions
-from harness.report.wording import p_phrase
+from harness.report.wording import p_phrase, signed
 from harness.store.record import Result, Run
 from harness.typing import Floats
 
@@ -32,6 +33,7 @@ class AddedValue(NamedTuple):
     test: str = "DeLong et al. 1988"
     sign: int = 1
     """-1 for a loss, which the genes should lower."""
+    has_units: bool = False
 
     @property
     def is_shown(self) -> bool:
@@ -40,10 +42,13 @@ class AddedValue(NamedTuple):
     def describe(self) -> str:
         verdict = "add to" if self.is_shown else "show no added value over"
         base = "from chance, which the covariates alone do not reach, " if self.over_chance else ""
+        gain, low, high = (
+            signed(format_number(value, significant=self.has_units))
+            for value in (self.gain, self.low, self.high)
+        )
         return (
             f"The genes {verdict} the covariates: with them, the {self.score} changes {base}by "
-            f"{self.gain:+z.3f} (95% interval {self.low:+z.3f} to {self.high:+z.3f}; "
-            f"{p_phrase(self.p)})."
+            f"{gain} (95% interval {low} to {high}; {p_phrase(self.p)})."
         )
 
 
@@ -75,7 +80,10 @@ def _added_score(both: Entry, covariates: Entry, run: Run) -> AddedValue | None:
         if not run.suite.metric.pooled:  # chance is then 0.5, whatever the samples
             influence[1] = 0
     added = _test(Evidence.from_influence(scores, influence), over_chance)
-    return added._replace(score=run.suite.metric.name, test="a paired jackknife", sign=both.sign)
+    metric = run.suite.metric
+    return added._replace(
+        score=metric.name, test="a paired jackknife", sign=both.sign, has_units=metric.has_units
+    )
 
 
 def added_value(both: LabelledPredictions, covariates: LabelledPredictions) -> AddedValue | None:

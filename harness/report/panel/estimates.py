@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harness._utils.text import format_number
 from harness.analysis.significance import ALPHA
 from harness.report.panel.curves import area_under_curve
 from harness.report.panel.predictions import LabelledPredictions
@@ -21,6 +22,17 @@ class Estimate(NamedTuple):
     high: float | None = None
     chance: float | None = None
     """What can be had without the genes: for a rate, by guessing each class as often as they do."""
+    has_units: bool = False
+    """Whether it is in the outcome's units, as RMSE is, and so may be very small."""
+
+    def format(self, value: float | None, digits: int = 3) -> str:
+        """Write a value on the scale of this score. None gives an empty text."""
+        return "" if value is None else format_number(value, digits, significant=self.has_units)
+
+    def format_interval(self, digits: int = 3) -> str:
+        if self.low is None:
+            return ""
+        return f"{self.format(self.low, digits)} to {self.format(self.high, digits)}"
 
 
 def estimates_of(predictions: LabelledPredictions) -> dict[str, Estimate]:

@@ -42,7 +42,8 @@ def headline_estimates(result: Result, run: Run, assessment: Assessment) -> dict
     """Return the run's own score of a result, and then those of its held-out predictions."""
     entry, name = Entry(result, run), run.suite.metric.name
     low, high = entry.interval or (None, None)
-    own, others = Estimate(entry.score, low, high, result.dataset.chance), assessment.estimates
+    own = Estimate(entry.score, low, high, result.dataset.chance, run.suite.metric.has_units)
+    others = assessment.estimates
     if name == "auc" and name in others:  # the metric is a mean over the folds, unlike the curve
         return {"auc, mean of the folds": own, **others}
     return {name: own} | {key: value for key, value in others.items() if key != name}

@@ -16,7 +16,7 @@ from harness.report.document import Figure, Table, table_of_columns
 from harness.report.panel import curves
 from harness.report.panel.estimates import Estimate, class_estimates, wilson
 from harness.report.panel.predictions import LabelledPredictions
-from harness.report.wording import fixed, quoted
+from harness.report.wording import quoted
 from harness.typing import Floats
 
 TITLES = {
@@ -54,16 +54,12 @@ def describe_positive(classes: list[str], positive: str | None) -> str:
     )
 
 
-def interval_text(estimate: Estimate) -> str:
-    return "" if estimate.low is None else f"{fixed(estimate.low)} to {fixed(estimate.high)}"
-
-
 def estimate_text(estimate: Estimate | None) -> str:
     """Write a value with its interval, as in 0.85 (0.74 to 0.92)."""
     if estimate is None:
         return ""
-    interval = "" if estimate.low is None else f" ({estimate.low:z.2f} to {estimate.high:z.2f})"
-    return fixed(estimate.value, 2) + interval
+    interval = "" if estimate.low is None else f" ({estimate.format_interval(2)})"
+    return estimate.format(estimate.value, 2) + interval
 
 
 def estimates_table(
@@ -73,10 +69,12 @@ def estimates_table(
     return table_of_columns(
         {
             "Score": [TITLES.get(name, name) for name in estimates],
-            "Estimate": [fixed(each.value) for each in estimates.values()],
-            "95% interval": list(map(interval_text, estimates.values())),
-            "Chance": [fixed(each.chance) for each in estimates.values()],
-            "In cross-validation": [fixed((trained or {}).get(name)) for name in estimates],
+            "Estimate": [each.format(each.value) for each in estimates.values()],
+            "95% interval": [each.format_interval() for each in estimates.values()],
+            "Chance": [each.format(each.chance) for each in estimates.values()],
+            "In cross-validation": [
+                each.format((trained or {}).get(name)) for name, each in estimates.items()
+            ],
         }
     )
 

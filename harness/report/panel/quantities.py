@@ -38,7 +38,9 @@ class QuantityAssessment(NumberAssessment[Continuous]):
                 reach = np.quantile(known, [ALPHA / 2, 1 - ALPHA / 2]) - value
                 reach = np.clip(reach, [-np.inf, 0], [0, np.inf]) * np.sqrt(self.inflation)
                 limits = np.clip(value + reach, *_BOUNDS[name]).tolist()
-            estimates[name] = Estimate(float(value), limits[0], limits[1], float(chance[name]))
+            low, high = limits
+            has_units = name in ("rmse", "mae")
+            estimates[name] = Estimate(float(value), low, high, float(chance[name]), has_units)
         return estimates
 
     def figures(self) -> list[Figure]:

@@ -86,7 +86,7 @@ def panel_section(run: Run) -> Iterator[Block]:
 
 def _studies(panel: Description, result: Result, run: Run) -> Iterator[Block]:
     if studies := panel.get("studies"):
-        yield from studies_section(studies, result, run.suite.metric.name)
+        yield from studies_section(studies, result, run.suite.metric)
 
 
 def _find_panel(run: Run) -> tuple[Description, Result]:
@@ -103,13 +103,13 @@ def _summary(
     text = (
         f"A panel of {counted(len(panel['genes']), 'gene')}{covariates}, to "
         f"{assessment.describe_goal()}. Estimate for new samples: "
-        f"{TITLES.get(name, name)} {estimate.value:.3f}"
+        f"{TITLES.get(name, name)} {estimate.format(estimate.value)}"
     )
     if estimate.low is not None:
-        text += f" (95% interval {estimate.low:z.2f} to {estimate.high:z.2f})"
-    yield Paragraph(
-        text + ("." if estimate.chance is None else f", against {estimate.chance:.2f} by chance.")
-    )
+        text += f" (95% interval {estimate.format_interval(2)})"
+    if estimate.chance is not None:
+        text += f", against {estimate.format(estimate.chance, 2)} by chance"
+    yield Paragraph(f"{text}.")
     yield from (
         Paragraph(text, "warning") for text in list_batch_estimates(run, result.method.name)
     )
@@ -161,8 +161,9 @@ def _remarks(panel: Description, entry: Entry, run: Run) -> Iterator[str]:
         yield f"The panel calls a sample positive above a probability of {probability:.2g}."
     if (p := entry.shuffled_p) is not None:
         shuffles = result.shuffled_scores
+        mean = run.suite.metric.format(fmean(shuffles))
         yield (
-            f"On shuffled labels the whole procedure scores {fmean(shuffles):.3f} on average "
+            f"On shuffled labels the whole procedure scores {mean} on average "
             f"({counted(len(shuffles), 'shuffle')}; {p_phrase(p)}, and the least that so many can "
             f"give is {1 / (len(shuffles) + 1):.2g})."
         )
