@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from numpy.typing import ArrayLike
 
+from harness.core.data.sparse import as_matrix, is_sparse
 from harness.core.measures.compute import score_features
+from harness.plugins.component import Component
 from harness.plugins.registry import Registry
 from harness.typing import Floats
 
@@ -50,4 +52,9 @@ def measure(
     """
     spec = (dict(name) if isinstance(name, Mapping) else {"name": name}) | options
     component = Registry(plugins).for_outcome(outcome).get("measure", spec if options else name)
-    return partial(score_features, component, outcome=outcome)
+    return partial(_score, component, outcome)
+
+
+def _score(component: Component, outcome: str, X: ArrayLike, y: ArrayLike) -> Floats:
+    values: Any = as_matrix(X) if is_sparse(X) else X
+    return score_features(component, values, y, outcome)

@@ -19,6 +19,7 @@ from harness._utils.config import parse_config
 from harness.core.data.filters import make_filters
 from harness.core.data.outcomes import target_from_array
 from harness.core.data.problem import Problem
+from harness.core.data.sparse import SparseMatrix, as_matrix
 from harness.core.data.target import Classes
 from harness.core.resampling.folds import Folds
 from harness.core.resampling.seeds import derive_seed
@@ -156,7 +157,7 @@ class Selector(SelectorMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array-like of shape (samples, features)
+        X : array-like or sparse matrix of shape (samples, features)
             NaN marks a missing cell, which takes its feature's median.
         y : array-like of shape (samples,)
             The classes, the quantities, or scikit-survival's records of event and time.
@@ -168,15 +169,16 @@ class Selector(SelectorMixin, BaseEstimator):
         Selector
             Itself, fitted.
         """
-        X, y = validate_data(
+        checked, y = validate_data(
             self,
-            X,
+            X.stored if isinstance(X, SparseMatrix) else X,
             y,
+            accept_sparse=["csc", "csr"],
             dtype=[np.float64, np.float32],
             ensure_all_finite="allow-nan",
             ensure_min_samples=2,
         )
-        problem = self._problem(X, y, groups)
+        problem = self._problem(as_matrix(X if isinstance(X, SparseMatrix) else checked), y, groups)
         seed = self._seed()
         result = fit_method(
             problem,
@@ -199,6 +201,14 @@ class Selector(SelectorMixin, BaseEstimator):
         self.front_ = front or None
         self.log_ = result.log or []
         return self
+
+    def transform(self, X: ArrayLike) -> Any:
+        """Return the selected columns. Those of one of scipy's sparse matrices are sparse too."""
+        if not isinstance(X, SparseMatrix):
+            return super().transform(X)
+        mask = self.get_support()
+        validate_data(self, X.stored, reset=False, skip_check_array=True)
+        return X[:, mask]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters. With `deep`, also the options in dicts, such as `cutoff__k`."""
@@ -237,7 +247,7 @@ class Selector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

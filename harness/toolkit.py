@@ -1,6 +1,7 @@
 """Helpers for plugins. The built-in components use them too."""
 
 from harness._utils.paths import cache_folder
+from harness.core.data.matrix import LazyMatrix, column_blocks
 from harness.core.evaluation.estimators import seed_estimator
 from harness.core.evaluation.pairs import pair_scores
 from harness.core.evaluation.scorer import confusion_counts
@@ -14,9 +15,11 @@ from harness.data.wide import display_names
 from harness.errors import quote_names, unknown_name
 
 __all__ = [
+    "LazyMatrix",
     "Table",
     "cache_folder",
     "codes_by_appearance",
+    "column_blocks",
     "confusion_counts",
     "display_names",
     "from_columns",

@@ -41,18 +41,21 @@ def inspect(
 def _collect_facts(dataset: "Dataset") -> dict[str, Any]:
     import numpy as np
 
+    from harness.core.data.filters import count_gaps
+    from harness.core.data.matrix import find_gapped, find_ranges
     from harness.data.screening import screen
 
     X, found = dataset.X, screen(dataset)
     stops = {kind: f"A run stops, because {text}" for kind, text in found.stops.items()}
-    missing = int(np.isnan(X).sum())
+    missing = int(count_gaps(X, np.arange(len(X)), find_gapped(X)).sum())
+    lows, highs = find_ranges(X)
     return {
         "samples": X.shape[0],
         "features": X.shape[1],
         "outcome": None if dataset.target is None else dataset.target.kind,
         "classes": dict(sorted(Counter(dataset.y.tolist() if dataset.classes else ()).items())),
         "missing": missing,
-        "range": [float(np.nanmin(X)), float(np.nanmax(X))] if missing < X.size else None,
+        "range": [float(np.nanmin(lows)), float(np.nanmax(highs))] if missing < X.size else None,
         "positive": dataset.positive,
         "groups": None if dataset.groups is None else len(set(dataset.groups.tolist())),
         "first_samples": dataset.samples[:5].tolist(),

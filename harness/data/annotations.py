@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from harness.core.data.matrix import Matrix
 from harness.data.cells import (
     are_codes,
     are_fractions,
@@ -40,7 +41,7 @@ MIN_SAMPLES = 6
 class Measurements:
     """What the columns in the middle of a table have in common."""
 
-    def __init__(self, X: Floats, names: Sequence[str] | None) -> None:
+    def __init__(self, X: Matrix, names: Sequence[str] | None) -> None:
         inner = middle(X.shape[1])
         values, names = X[:200, inner], (names or [])[inner]
         self._values = values

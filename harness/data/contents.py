@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from harness.core.data.matrix import Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +15,7 @@ class Contents:
 
     Parameters
     ----------
-    X : array of numbers, shape (samples, features)
+    X : array of numbers, or one of scipy's sparse matrices, shape (samples, features)
         The values, with NaN for a missing cell. A label sheet leaves it out.
     samples : sequence, optional
         The samples' ids. Without them, harness takes an annotation that looks like ids, or else
@@ -50,7 +51,7 @@ class Contents:
     ... )
     """
 
-    X: NDArray[Any] = field(default_factory=lambda: np.empty((0, 0)))
+    X: Matrix = field(default_factory=lambda: np.empty((0, 0)))
     samples: Sequence[Any] | None = None
     features: Sequence[Any] | None = None
     names: Sequence[Any] | None = None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from harness.core.data.filters import FewReads
+from harness.core.data.matrix import Matrix
 from harness.core.data.target import Classes, Target
 from harness.data.association import associate_numbers
 from harness.data.cells import are_whole
@@ -13,7 +14,7 @@ _MIN_RATIO, _MIN_STRENGTH = 1.1, 0.5
 """Depths differ if their medians do by this factor, or if they follow the target this closely."""
 
 
-def make_read_filter(X: Floats) -> FewReads | None:
+def make_read_filter(X: Matrix) -> FewReads | None:
     """Return the filter for counts. Shares and TPM, whose totals are all alike, need none."""
     some = X[:: -(-len(X) // 32)]
     totals = np.nansum(some, axis=1)
@@ -21,7 +22,7 @@ def make_read_filter(X: Floats) -> FewReads | None:
     return FewReads.from_counts(X) if are_whole(some) or are_estimates else None
 
 
-def find_depths(X: Floats) -> Floats | None:
+def find_depths(X: Matrix) -> Floats | None:
     """Return each sample's total if the values look like read counts, and otherwise None."""
     some = X[:: -(-len(X) // 32)]
     if X.shape[1] < 8 or not are_whole(some[0]) or not are_whole(some) or (some < 0).any():

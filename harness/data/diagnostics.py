@@ -7,6 +7,7 @@ import numpy as np
 
 from harness.core.data.copies import find_copies
 from harness.core.data.dataset import Dataset
+from harness.core.data.matrix import find_gapped, find_ranges
 from harness.data.names import is_id_name
 from harness.data.spellings import find_variants
 from harness.data.vocabulary import is_batch_name
@@ -48,9 +49,8 @@ _Findings = Iterator[tuple[str, str]]
 
 def _check_values(data: Dataset) -> _Findings:
     X, rows = data.X, np.arange(len(data.X))
-    lows, highs = X.min(axis=0), X.max(axis=0)
-    if len(gapped := np.flatnonzero(np.isnan(lows))):
-        lows, highs = np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)
+    lows, highs = find_ranges(X)
+    if len(gapped := find_gapped(X)):
         gaps = np.array([np.count_nonzero(np.isnan(row)) for row in X])
         yield (
             "missing",
@@ -111,10 +111,11 @@ def _check_scale(data: Dataset) -> _Findings:
         counts = values.min() >= 0 and not (values % 1).any()
         advice = "log-cpm, if they are read counts" if counts else "log2"
         advice = advice if values.min() > 0 or counts else "clip, then log2"
+        largest = np.nanmax(find_ranges(data.X))
         yield (
             "unlogged",
             (
-                f"The values look unlogged (median {middle:.4g}, largest {np.nanmax(data.X):.6g})."
+                f"The values look unlogged (median {middle:.4g}, largest {largest:.6g})."
                 f" Consider the transform {advice}."
             ),
         )

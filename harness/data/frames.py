@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from harness.core.data.matrix import LazyMatrix, Matrix
+from harness.core.data.sparse import as_matrix, is_sparse
 from harness.data.cells import NO_LABEL, as_text
 from harness.data.contents import Contents
 from harness.data.ids import unique_keys
@@ -60,7 +62,7 @@ def from_columns(
     source.check_shape((len(pairs[0][1]), len(numbers)))
     X = np.array(list(numbers.values())).reshape(len(numbers), len(pairs[0][1])).T
     header = [name for name, _ in pairs]
-    return from_table(Table(header, _as_floats(X), list(numbers), texts, faults=faults), source)
+    return from_table(Table(header, as_matrix(X), list(numbers), texts, faults=faults), source)
 
 
 def from_matrix(
@@ -73,7 +75,7 @@ def from_matrix(
 
     Parameters
     ----------
-    X : ndarray of numbers, shape (rows, columns)
+    X : ndarray of numbers, or one of scipy's sparse matrices, shape (rows, columns)
     source : Source
         What the loader was given.
     row_names, column_names : sequence, optional
@@ -81,7 +83,8 @@ def from_matrix(
     texts = {} if row_names is None else {0: list(map(as_text, row_names))}
     names = [""] * X.shape[1] if column_names is None else list(map(as_text, column_names))
     numeric = list(range(len(texts), len(texts) + len(names)))
-    return read_wide(Table([""] * len(texts) + names, _as_floats(X), numeric, texts), source)
+    table = Table([""] * len(texts) + names, source.check_matrix(X), numeric, texts)
+    return read_wide(table, source)
 
 
 def from_object(data: Any, source: Source) -> Contents:
@@ -94,7 +97,7 @@ def from_object(data: Any, source: Source) -> Contents:
         return _from_anndata(data, source)
     if hasattr(data, "columns"):
         return from_columns([*_list_index(data), *_list_columns(data)], source)
-    X = _to_dense(data, source)
+    X = _to_matrix(data, source)
     return Contents(X.T if source.options.samples_in == "columns" else X)
 
 
@@ -119,7 +122,7 @@ def _from_anndata(data: Any, source: Source) -> Contents:
     if holder is None or name not in ("X", "raw", *data.layers):
         raise InputError(f"matrix: {unknown_name('matrix', name, ['X', *data.layers])}")
     return Contents(
-        _to_dense(holder.X if name in ("X", "raw") else data.layers[name], source),
+        _to_matrix(holder.X if name in ("X", "raw") else data.layers[name], source),
         list(data.obs.index),
         list(holder.var.index),
         display_names(dict(_list_columns(holder.var))),
@@ -153,20 +156,17 @@ def _to_array(column: Any) -> np.ndarray:
     return column.astype(object).where(~column.isna(), None).to_numpy()
 
 
-def _to_dense(X: Any, source: Source) -> np.ndarray:
-    if hasattr(X, "toarray"):
-        source.check_shape(X.shape)
-        return X.toarray()
+def _to_matrix(X: Any, source: Source) -> Matrix:
+    if isinstance(X, LazyMatrix) or is_sparse(X):
+        return source.check_matrix(X)
+    if hasattr(X, "to_memory"):  # AnnData's sparse matrix, backed by a file
+        return source.check_matrix(X.to_memory())
     try:
-        values = _as_floats(np.asarray(X))
+        values = as_matrix(X)
         return np.where(X.mask, np.nan, values) if np.ma.is_masked(X) else values
     except (TypeError, ValueError):
         kind = type(X).__name__
         raise InputError(f"a {kind} is not a path, a data frame, AnnData or numbers.") from None
-
-
-def _as_floats(X: np.ndarray) -> np.ndarray:
-    return X if X.dtype in (np.float32, np.float64) else X.astype(np.float64)
 
 
 def _parse(cell: str, source: Source) -> float | None:

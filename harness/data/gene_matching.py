@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from harness.core.data.dataset import Dataset
+from harness.core.data.matrix import LazyMatrix, Matrix
+from harness.core.data.sparse import DENSE_CELLS, map_rows
 from harness.typing import Floats
 
 _VERSIONED = re.compile(r"(ENS[A-Z]*\d+|[A-Z]{2}_\d+)\.\d+(_PAR_Y)?")
@@ -55,15 +58,21 @@ def match_genes(
     return matches
 
 
-def collapse(X: Floats, matches: Sequence[Match]) -> Floats:
+def collapse(X: Matrix, matches: Sequence[Match]) -> Matrix:
     """Return samples × genes. A gene with several probes gets the mean of those that have a value.
 
     A rule that picked one probe by its mean or spread would tie a sample to the other samples.
     """
+    if isinstance(X, LazyMatrix) and len(X) * len(matches) > DENSE_CELLS:
+        return map_rows(X, partial(_average_probes, matches=matches))
+    return _average_probes(X, matches)
+
+
+def _average_probes(X: Matrix, matches: Sequence[Match]) -> Floats:
     values = np.array(X[:, [match.columns[0] for match in matches]], np.float64, order="C")
     for gene, match in enumerate(matches):
         if len(match.columns) > 1:
-            probes = np.array(X[:, match.columns], np.float64, order="C")
+            probes = np.array(X[:, list(match.columns)], np.float64, order="C")
             known = np.count_nonzero(~np.isnan(probes), axis=1)
             values[:, gene] = np.nansum(probes, axis=1) / np.where(known, known, np.nan)
     return values
@@ -89,7 +98,7 @@ def shared_features(
     return kept, [[match for column in kept if (match := each[column])] for each in found]
 
 
-def _most_variable(X: Floats, columns: list[int]) -> int:
+def _most_variable(X: Matrix, columns: list[int]) -> int:
     if len(columns) == 1:
         return columns[0]
     return columns[np.ma.masked_invalid(X[:, columns]).std(axis=0).filled(0).argmax()]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from harness.core.data.matrix import Matrix
 from harness.core.data.target import Target
 from harness.data.annotations import MIN_SAMPLES, Measurements
 from harness.data.association import associate_levels, associate_numbers
@@ -15,7 +16,7 @@ _MAX_P, _MIN_STRENGTH = 0.02, 0.15
 """A column tracks the target if their association is neither likely by chance nor slight."""
 
 
-def find_tracking(X: Floats, suspects: Ints, targets: Sequence[Target]) -> list[int]:
+def find_tracking(X: Matrix, suspects: Ints, targets: Sequence[Target]) -> list[int]:
     """Return those of the suspect columns that track one of the targets."""
     limit = min(_MAX_P, 0.1 / max(1, len(suspects)))
 
@@ -29,7 +30,7 @@ def find_tracking(X: Floats, suspects: Ints, targets: Sequence[Target]) -> list[
     return [n for n in suspects.tolist() if any(tracks(X[:, n], target) for target in targets)]
 
 
-def find_coded_copies(X: Floats, names: list[str] | None, labels: Texts) -> Iterator[int]:
+def find_coded_copies(X: Matrix, names: list[str] | None, labels: Texts) -> Iterator[int]:
     """Yield the features that give each class a number, and are not plainly one of the rest."""
     labelled = np.flatnonzero(~np.isin(labels, list(NO_LABEL)))
     if len(labelled) < MIN_SAMPLES:

@@ -11,7 +11,9 @@ import numpy as np
 
 from harness._utils.config import parse_config
 from harness.core.data.dataset import Dataset
+from harness.core.data.matrix import Matrix, find_ranges, keep_rows
 from harness.core.data.sample_table import SampleTable
+from harness.core.data.sparse import map_rows
 from harness.data.annotations import find_annotations, move_to_annotations
 from harness.data.contents import Contents
 from harness.data.depth import find_depths, make_read_filter
@@ -23,12 +25,12 @@ from harness.data.names import is_id_name, is_target_name
 from harness.data.options import DataOptions, is_listed
 from harness.data.reading import read_contents
 from harness.data.replicates import group_replicates
+from harness.data.set_aside import find_set_aside
 from harness.data.splits import append_test_set, check_groups_stay_whole
-from harness.data.strangers import find_strangers
 from harness.data.summaries import drop_summaries
 from harness.data.table import drop_columns
 from harness.data.target import SampleColumns
-from harness.data.transforming import needs_all_features, transformed
+from harness.data.transforms import needs_all_features, transformed
 from harness.errors import InputError, error_context, quote_names, unknown_name
 from harness.plugins.component import Component
 from harness.plugins.registry import Registry
@@ -81,9 +83,9 @@ def load(
 
     Parameters
     ----------
-    source : str, path, data frame, AnnData or tuple
+    source : str, path, data frame, AnnData, matrix or tuple
         A file, "bundled:NAME", "geo:ACCESSION", "synthetic:KIND", a pandas or polars frame,
-        AnnData, or a pair (X, y) with samples in the rows of X.
+        AnnData, or a pair (X, y) with samples in the rows of X, which may be sparse.
     labels : str or path, optional
         A separate file of labels and other annotations, joined on sample id.
     target : str, optional
@@ -228,24 +230,25 @@ def _read_one(
         labels = label_samples(columns, samples, options, purpose)
         data = columns.data  # without the features that have turned out to be annotations
         kept, features, names = choose_features(data, options, columns.columns, cohort)
-        X = data.X if labels.kept.all() else data.X[labels.kept]
-        X = _recode_numbers(X if kept.all() else X.compress(kept, axis=1), options)
+        X = data.X if labels.kept.all() else keep_rows(data.X, np.flatnonzero(labels.kept))
+        X = _recode_numbers(drop_columns(X, np.flatnonzero(~kept).tolist()), options)
         _check_finite(X, samples := samples[labels.kept], features)
-        strangers, table = (
-            find_strangers(X, features, data, labels, options, purpose),
+        aside, table = (
+            find_set_aside(X, features, data, labels, options, purpose),
             labels.annotations,
         )
         layout = {**data.layout, "target": options.target or labels.requested}
-        if moved := strangers.indices:
+        if moved := aside.indices:
             kept[np.flatnonzero(kept)[moved]] = False
             X, features, names = (
                 drop_columns(X, moved),
                 np.delete(features, moved),
                 np.delete(names, moved),
             )
-            table = SampleTable({**strangers.columns, **table}, table.roles)
-            layout["annotations"] = [*layout.get("annotations", ()), *strangers.columns]
-        X = X if X.flags.forc else X.copy("K")  # the kernels want no gaps between rows
+            table = SampleTable({**aside.columns, **table}, table.roles)
+            layout["annotations"] = [*layout.get("annotations", ()), *aside.columns]
+        if isinstance(X, np.ndarray) and not X.flags.forc:
+            X = X.copy("K")  # the kernels want no gaps between rows
         included = match_features(
             "include", options.include, features, names, None if cohort else ()
         )
@@ -265,7 +268,7 @@ def _read_one(
             credit=data.credit,
             notes=(*data.notes, *([sheet.note] if sheet else []), *labels.notes),
             layout={name: value for name, value in layout.items() if value not in (None, [])},
-            findings=strangers.findings,
+            findings=aside.findings,
             leaking=np.flatnonzero(np.isin(features, leaking) & ~included),
             as_given=options.transforms != options.transform,
             ignored=tuple(options.exclude),
@@ -273,7 +276,7 @@ def _read_one(
         return dataset if cohort else _with_counts(dataset, X, transforms)
 
 
-def _with_counts(dataset: Dataset, raw: Floats, transforms: list[Component]) -> Dataset:
+def _with_counts(dataset: Dataset, raw: Matrix, transforms: list[Component]) -> Dataset:
     """Keep what the checks need to know of read counts, which a transform would hide."""
     if any(transform.trait("normalises_counts") for transform in transforms):
         return replace(dataset, reads=make_read_filter(raw))
@@ -376,18 +379,22 @@ def _collect_ids(contents: Contents) -> set[str]:
     return set().union(*id_columns(contents).values()) - {""}
 
 
-def _recode_numbers(X: Floats, options: DataOptions) -> Floats:
+def _recode_numbers(X: Matrix, options: DataOptions) -> Matrix:
     """Apply the entries of `recode` that are numbers, such as -9999. Loaders apply the words."""
-    result = X
-    for code in options.recode:
-        if code.lstrip("-+").replace(".", "", 1).isdecimal():
-            result = np.where(float(code) == X, options.recoded(code) or 0, result)
-    return result
+    codes = [code for code in options.recode if code.lstrip("-+").replace(".", "", 1).isdecimal()]
+
+    def recode(values: Floats) -> Floats:
+        result = values
+        for code in codes:
+            result = np.where(float(code) == values, options.recoded(code) or 0, result)
+        return result
+
+    return map_rows(X, recode) if codes else X
 
 
-def _check_finite(X: Floats, samples: Texts, features: Texts) -> None:
-    if any(np.isinf(part).any() for part in np.array_split(X, 1 + X.size // 4_000_000)):
-        row, column = np.argwhere(np.isinf(X))[0]
+def _check_finite(X: Matrix, samples: Texts, features: Texts) -> None:
+    if len(columns := np.flatnonzero(np.isinf(find_ranges(X)).any(axis=0))):
+        row, column = np.isinf(X[:, columns[0]]).argmax(), columns[0]
         raise InputError(
             f'"{features[column]}" is infinite in the sample "{samples[row]}", as the logarithm of'
             " zero would be. Make such cells NA, or `exclude` the feature."

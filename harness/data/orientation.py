@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from harness.core.data.matrix import Matrix
 from harness.data.cells import are_codes, looks_like_classes
 from harness.data.ids import match_ids
 from harness.data.names import (
@@ -15,7 +16,6 @@ from harness.data.names import (
 from harness.data.source import Source
 from harness.data.table import Table, edges
 from harness.errors import InputError
-from harness.typing import Floats
 
 _CLEAR_RATIO = 3
 """With nothing else to go by, one side must be this much longer to be the features."""
@@ -91,7 +91,7 @@ def _has_classes(names: Sequence[str], texts: Iterable[Sequence[str]]) -> bool:
     return is_named or any(map(looks_like_classes, texts))
 
 
-def _has_codes(rows: Floats, names: Sequence[str]) -> bool:
+def _has_codes(rows: Matrix, names: Sequence[str]) -> bool:
     """Tell whether a row holds class codes: one named as an outcome, or one at an end."""
     if any(is_outcome_name(names[n]) and are_codes(rows[n]) for n in edges(len(names))):
         return True

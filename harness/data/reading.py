@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from harness.core.data.matrix import LazyMatrix
+from harness.core.data.sparse import is_sparse
 from harness.data.cells import as_text
 from harness.data.contents import Contents
 from harness.data.frames import from_object
@@ -29,7 +31,8 @@ def read_contents(
     """Read a file, an address or a Python object. Every id and annotation comes back as text."""
     try:
         if not isinstance(given, str):
-            return _check_contents(from_object(given, Source("", options, base=base, **hints)))
+            source = Source("", options, base=base, **hints)
+            return _check_contents(from_object(given, source), source)
         layout = {}
         if (scheme := _SCHEME.fullmatch(given)) and not (base / given).exists():
             loader = _find_scheme_loader(scheme[1].lower(), registry)
@@ -42,7 +45,7 @@ def read_contents(
         contents = _call_loader(loader, source)
         if not isinstance(contents, Contents):
             raise InputError(f"the {loader.label} must return harness.Contents.")
-        return _check_contents(replace(contents, layout={**layout, **contents.layout}))
+        return _check_contents(replace(contents, layout={**layout, **contents.layout}), source)
     except OSError as error:
         raise InputError(f"{error.strerror or error}.") from None
     except MemoryError:
@@ -123,12 +126,12 @@ def _call_loader(loader: Component, source: Source) -> Any:
         ) from error
 
 
-def _check_contents(contents: Contents) -> Contents:
-    X = np.asarray(contents.X)
+def _check_contents(contents: Contents, source: Source) -> Contents:
+    X = contents.X
+    X = X if isinstance(X, LazyMatrix) or is_sparse(X) else np.asarray(X)
     if X.ndim != 2 or X.dtype.kind not in "biuf":
         raise InputError(f"the values are {X.dtype} of shape {X.shape}, not a matrix of numbers.")
-    if X.dtype not in (np.float32, np.float64):
-        X = X.astype(np.float64)
+    X = source.check_matrix(X)
     if X.shape == (0, 0):
         X = np.empty((len(next(iter(contents.annotations.values()), ())), 0))
 

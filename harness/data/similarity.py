@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from harness.core.data.matrix import Matrix
 from harness.typing import Floats, Ints
 
 MIN_SHARE = 0.1
@@ -16,7 +17,7 @@ _MIN_FEATURES, _MAX_FEATURES = 20, 2000
 _PROBES = 256
 
 
-def find_replicates(X: Floats) -> Ints | None:
+def find_replicates(X: Matrix) -> Ints | None:
     """Return a code for each sample that its replicates share, or None if too few have any.
 
     Two samples are replicates if each has the other among a few nearest neighbours, after which
@@ -48,7 +49,7 @@ def merge_linked(count: int, pairs: Ints) -> Ints:
     return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
-def _make_profiles(X: Floats) -> Floats | None:
+def _make_profiles(X: Matrix) -> Floats | None:
     """Return unit vectors of some standardised features, whose products are correlations."""
     wanted = int(np.clip(2_000_000 // len(X), 500, _MAX_FEATURES))
     some = X[:: -(-len(X) // 16)]
@@ -57,7 +58,7 @@ def _make_profiles(X: Floats) -> Floats | None:
     columns = np.flatnonzero(changes >= max(1, changes.max() // 2))
     if len(columns) < _MIN_FEATURES:
         return None
-    values = X.take(columns[:: -(-len(columns) // wanted)], axis=1)
+    values = np.ascontiguousarray(X[:, columns[:: -(-len(columns) // wanted)]])
     missing = np.isnan(values)
     is_flat = ~(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1))
     values = np.where(missing, 0, values - np.nanmean(values, axis=0))

@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from harness._utils.text import decode_text
+from harness.core.data.matrix import Matrix
+from harness.core.data.sparse import as_matrix, is_sparse, stays_sparse
 from harness.data.options import DataOptions
 from harness.errors import InputError, quote_names
 
@@ -23,6 +25,8 @@ MAX_GB = 4.0
 MAX_EXPANSION = 200
 """Measurements shrink some 3 to 50 times. A large file that swells further is refused early."""
 
+_BYTES_PER_ID, _CELLS_PER_BYTE = 500, 2
+"""What a sparse matrix counts as. Its empty cells take no memory, but they do take time."""
 _KEPT_WHILE_MEASURING = 256_000_000
 _STREAMS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _NOT_TEXT = {
@@ -125,6 +129,22 @@ class Source:
         """Refuse a matrix of this shape if it is past the size limit. Call it before allocating."""
         if 8 * math.prod(map(int, shape)) > self._limit:
             raise self._too_large(f"a matrix of {' × '.join(f'{side:,}' for side in shape)}")
+
+    def check_matrix(self, X: Any) -> Matrix:
+        """Return an array or one of scipy's sparse matrices as harness holds it, in floats.
+
+        A sparse matrix is refused if it is damaged, or past the size limit.
+        """
+        if not is_sparse(X):
+            return as_matrix(X)
+        if hasattr(X, "check_format"):
+            X.check_format(full_check=True)  # an index out of range would write past an array
+        rows, columns = X.shape
+        if not stays_sparse(X):
+            self.check_shape(X.shape)
+        elif max(_BYTES_PER_ID * (rows + columns), rows * columns / _CELLS_PER_BYTE) > self._limit:
+            raise self._too_large(f"a matrix of {rows:,} × {columns:,}")
+        return as_matrix(X)
 
     def check_size(self, size: int, packed: int) -> None:
         """Refuse `size` bytes of content, which take `packed` bytes in the file, past the limit."""

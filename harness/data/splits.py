@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from harness.core.data.dataset import Dataset
+from harness.core.data.matrix import keep_columns
 from harness.core.data.sample_table import SampleTable
+from harness.core.data.sparse import stack_rows
 from harness.core.data.target import Classes
 from harness.data.ids import unique_ids
 from harness.data.spellings import fold
@@ -61,7 +63,8 @@ def append_test_set(train: Dataset, test: Dataset) -> Dataset:
         raise InputError(
             f"lacks {len(missing):,} of the training features: {quote_names(missing)}."
         )
-    X = np.vstack([train.X, test.X[:, [column_of[each] for each in train.features.tolist()]]])
+    shared = np.array([column_of[each] for each in train.features.tolist()])
+    X = stack_rows([train.X, keep_columns(test.X, shared)])
     columns = {}
     for name in train.annotations:  # a role may have another name in the second file
         roles = train.annotations.roles.items()

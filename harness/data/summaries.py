@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from harness.core.data.matrix import keep_rows
 from harness.data.contents import Contents
 from harness.data.names import is_summary_name
 from harness.data.table import edges, middle
@@ -29,7 +30,7 @@ def drop_summaries(data: Contents, listed: Collection[str]) -> Contents:
         return data
     return replace(
         data,
-        X=np.delete(data.X, rows, axis=0),
+        X=keep_rows(data.X, np.delete(np.arange(len(ids)), rows)),
         samples=np.delete(ids, rows).tolist(),
         annotations={name: np.delete(v, rows).tolist() for name, v in data.annotations.items()},
         notes=[*data.notes, f"Summaries of the samples: {quote_names(ids[row] for row in rows)}."],

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from harness.core.data.matrix import LazyMatrix, Matrix
 from harness.data.cells import as_text
 from harness.data.ids import unique_keys
 from harness.errors import InputError, unknown_name
-from harness.typing import Floats
 
 EDGE = 40
 """People put annotations within this many columns of a table's ends."""
@@ -37,7 +37,7 @@ class Table:
     """
 
     header: list[str]
-    X: Floats
+    X: Matrix
     numeric: list[int]
     texts: Mapping[int, list[str]]
     text_rows: Mapping[str, list[str]] = field(default_factory=dict)
@@ -105,10 +105,12 @@ def middle(count: int) -> slice:
     return slice(count // 4, count - count // 4, 1 + count // 160)
 
 
-def drop_columns(X: Floats, indices: Collection[int]) -> Floats:
+def drop_columns(X: Matrix, indices: Collection[int]) -> Matrix:
     """Return the other columns, without a copy if they are adjacent."""
     if not indices:
         return X
     kept = np.delete(np.arange(X.shape[1]), list(indices))
+    if isinstance(X, LazyMatrix):
+        return X.part(columns=kept)
     adjacent = len(kept) and kept[-1] - kept[0] < len(kept)
     return X[:, kept[0] : kept[-1] + 1] if adjacent else X.take(kept, axis=1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from harness.core.data.matrix import Matrix, column_blocks, keep_columns
 from harness.data.annotations import MIN_SAMPLES
 from harness.data.cells import are_whole
 from harness.data.conventions import Convention
@@ -32,7 +33,7 @@ class Unlike:
     """It breaks the names' convention and differs in values too, or it numbers the patients."""
 
 
-def find_unlike(X: Floats, names: Sequence[str] | None) -> Unlike:
+def find_unlike(X: Matrix, names: Sequence[str] | None) -> Unlike:
     """Compare every column with the rest. One of a numbered series, as g7 is, never differs."""
     nothing = np.zeros(X.shape[1], bool)
     if len(X) < MIN_SAMPLES or X.shape[1] < 4:
@@ -63,7 +64,7 @@ def find_unlike(X: Floats, names: Sequence[str] | None) -> Unlike:
     return Unlike(named, kind, far, certain)
 
 
-def _differs_in_kind(X: Floats, values: Floats, usual: Floats) -> Bools:
+def _differs_in_kind(X: Matrix, values: Floats, usual: Floats) -> Bools:
     """Mark the few columns of whole numbers among fractions, or of fractions among whole ones."""
     fractional = np.count_nonzero(_is_fraction(usual[:, _varies(usual)]), axis=0) > 0
     differs = np.zeros(X.shape[1], bool)
@@ -73,7 +74,8 @@ def _differs_in_kind(X: Floats, values: Floats, usual: Floats) -> Bools:
         differs = 2 * _is_fraction(values).sum(axis=0) > len(values)
     else:
         differs = np.count_nonzero(_is_fraction(values), axis=0) == 0
-        differs[differs] = _varies(X[:, differs]) & ~_is_fraction(X[:, differs]).any(axis=0)
+        blocks = column_blocks(keep_columns(X, np.flatnonzero(differs)))
+        differs[differs] = np.hstack([_varies(b) & ~_is_fraction(b).any(axis=0) for b in blocks])
     return differs if _are_few(differs) else np.zeros_like(differs)
 
 

@@ -83,9 +83,10 @@ def display_names(columns: Mapping[str, Sequence[Any]]) -> list[str] | None:
 def _starts_with_ids(table: Table, source: Source) -> bool:
     """Tell whether the first column holds ids although they are numbers."""
     name, known = table.header[table.first], {*source.known_samples, *source.known_features}
-    if table.first in table.texts or table.X[:, 1:].size == 0 or name in source.known_features:
+    if table.first in table.texts or table.X.size <= len(table.X) or name in source.known_features:
         return False
-    ids, rest = table.X[:, 0], table.X[:200, 1:][:, middle(table.X.shape[1] - 1)]
+    inner = middle(table.X.shape[1] - 1)
+    ids, rest = table.X[:, 0], table.X[:200, inner.start + 1 : inner.stop + 1 : inner.step]
     if not are_whole(ids):
         is_corner = not name and all(table.numeric_names[1:])
         return is_corner or is_sample_heading(name) or name.lower() in ("mz", "m/z")

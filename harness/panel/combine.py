@@ -10,6 +10,8 @@ import numpy as np
 
 from harness.core.data.continuous import Continuous
 from harness.core.data.dataset import IN_MEMORY, Dataset
+from harness.core.data.matrix import find_ranges, keep_columns
+from harness.core.data.sparse import stack_rows
 from harness.core.data.survival import Survival
 from harness.data.contents import Contents
 from harness.data.gene_matching import Match, collapse, shared_features
@@ -17,7 +19,7 @@ from harness.data.ids import unique_ids
 from harness.data.load import read_dataset
 from harness.data.options import DataOptions, is_listed, split_commas
 from harness.data.spellings import match_name
-from harness.data.transforming import needs_all_features
+from harness.data.transforms import needs_all_features
 from harness.errors import InputError, error_context, quote_names
 from harness.panel.labels import map_labels
 from harness.plugins.objects import as_data
@@ -117,7 +119,7 @@ def _read_genes(
             source = read_dataset(
                 source, options, registry, folder, cohort=True, known_features=known
             )
-    has = ~np.isnan(source.X).all(axis=0)
+    has = ~np.isnan(find_ranges(source.X)[0])
     return Dataset(source.X[:0, has], None, source.features[has], source.samples, source.names[has])
 
 
@@ -150,7 +152,7 @@ def _stack(
     if len(parts) > 1 and "study" not in roles:
         table[_STUDY], roles["study"] = np.repeat(names, [len(p.X) for p in parts]), (_STUDY,)
     contents = Contents(
-        np.vstack([first.X[:, columns], *values]),
+        stack_rows([keep_columns(first.X, np.array(columns)), *values]),
         samples=[sample for part in parts for sample in part.samples.tolist()],
         features=first.features[columns].tolist(),
         names=first.names[columns].tolist(),

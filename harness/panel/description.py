@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from harness.core.data.dataset import Dataset
+from harness.core.data.matrix import Matrix
 from harness.core.data.steps import Imputer
 from harness.core.data.survival import Survival
 from harness.core.data.target import Classes
@@ -164,7 +165,7 @@ def _heat_map(dataset: Dataset, labels: Texts, rows: Ints, features: Ints) -> di
     }
 
 
-def _pca(X: Floats, rows: Ints) -> dict[str, Any] | None:
+def _pca(X: Matrix, rows: Ints) -> dict[str, Any] | None:
     if len(features := gene_statistics.most_variable(X, _PCA_FEATURES)) < 2:
         return None
     points, explained = gene_statistics.principal_components(X, features)

@@ -8,12 +8,10 @@ from scipy.linalg import eigh
 from scipy.special import chdtrc, fdtrc
 
 from harness.analysis.survival import cox_z_scores, fit_cox
+from harness.core.data.matrix import Matrix, column_blocks
 from harness.core.data.survival import Survival
 from harness.core.data.target import Target
 from harness.typing import Bools, Floats, Ints
-
-_BLOCK_CELLS = 1_000_000
-"""The matrix is read in blocks of this size, so that no copy of the whole is made."""
 
 
 class ClassMoments(NamedTuple):
@@ -43,7 +41,7 @@ class ClassMoments(NamedTuple):
         return float(g) if np.isfinite(g) and counts[code] else None
 
 
-def class_moments(X: Floats, codes: Ints, groups: Ints | None) -> ClassMoments:
+def class_moments(X: Matrix, codes: Ints, groups: Ints | None) -> ClassMoments:
     """Sum up each feature by class. The samples of one group and class count as their mean."""
     classes, parts = codes.max() + 1, []
     units = np.arange(len(X)) if groups is None else groups
@@ -73,7 +71,7 @@ class Associations(NamedTuple):
     """What a positive statistic goes with."""
 
 
-def associations(X: Floats, target: Target, groups: Ints | None) -> Associations:
+def associations(X: Matrix, target: Target, groups: Ints | None) -> Associations:
     """Test each feature. A gap counts as the mean, and so do a group's samples of one outcome."""
     outcomes = np.unique(target.values, return_inverse=True)[1]
     codes = np.arange(len(X)) if groups is None else groups * len(X) + outcomes
@@ -81,7 +79,7 @@ def associations(X: Floats, target: Target, groups: Ints | None) -> Associations
     _, starts, sizes = np.unique(codes[order], return_index=True, return_counts=True)
     units = target.take(order[starts])
 
-    def blocks(columns: Floats) -> Iterator[Floats]:
+    def blocks(columns: Matrix) -> Iterator[Floats]:
         for values, _ in _centred_blocks(columns):
             means = np.add.reduceat(values[order], starts) / sizes[:, None]
             yield means - means.mean(axis=0)
@@ -108,13 +106,13 @@ def false_discovery_rates(p: Floats) -> Floats:
     return rates
 
 
-def correlations(X: Floats, features: Ints) -> Floats:
+def correlations(X: Matrix, features: Ints) -> Floats:
     """Return those features × all features of Pearson's r. A missing cell counts as the mean."""
     own = _unit_columns(X[:, features])
     return np.hstack([own.T @ _to_unit_length(values) for values, _ in _centred_blocks(X)])
 
 
-def principal_components(X: Floats, features: Ints) -> tuple[Floats, Floats]:
+def principal_components(X: Matrix, features: Ints) -> tuple[Floats, Floats]:
     """Return samples × 2 coordinates on standardised features, and their shares of the variance."""
     values = _unit_columns(X[:, features]) * np.sqrt(len(X))
     products, count = values.T @ values, len(features)
@@ -123,17 +121,16 @@ def principal_components(X: Floats, features: Ints) -> tuple[Floats, Floats]:
     return values @ axes[:, ::-1], variances[::-1].clip(0) / products.trace()
 
 
-def most_variable(X: Floats, count: int) -> Ints:
+def most_variable(X: Matrix, count: int) -> Ints:
     """Return up to so many features, those of the highest variance. None is constant."""
     squares = np.concatenate([(values**2).sum(axis=0) for values, _ in _centred_blocks(X)])
     return np.argsort(-squares, kind="stable")[: min(count, np.count_nonzero(squares))]
 
 
-def _centred_blocks(X: Floats) -> Iterator[tuple[Floats, Bools]]:
+def _centred_blocks(X: Matrix) -> Iterator[tuple[Floats, Bools]]:
     """Yield blocks of centred columns, with 0 for a gap, and which of their cells are known."""
-    step = max(1, _BLOCK_CELLS // len(X))
-    for start in range(0, X.shape[1], step):
-        values = X[:, start : start + step].astype(np.float64)
+    for block in column_blocks(X):
+        values = block.astype(np.float64)
         known = ~np.isnan(values)
         # Measured from one of its values, a constant feature becomes exactly 0.
         values -= values[known.argmax(axis=0), np.arange(values.shape[1])]
@@ -143,7 +140,7 @@ def _centred_blocks(X: Floats) -> Iterator[tuple[Floats, Bools]]:
         yield values, known
 
 
-def _unit_columns(X: Floats) -> Floats:
+def _unit_columns(X: Matrix) -> Floats:
     return np.hstack([_to_unit_length(values) for values, _ in _centred_blocks(X)])
 
 

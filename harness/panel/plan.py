@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from harness._utils.config import parse_config
 from harness.core.data.dataset import Dataset
 from harness.data.classes import check_target
@@ -25,7 +27,12 @@ class PanelPlan:
     """A plan whose first method makes the panel, and its data set, with the annotations."""
 
     plan: Plan
-    dataset: Dataset
+    _without_values: Dataset
+    """The values are held by the plan alone, so that they can move to shared memory."""
+
+    @property
+    def dataset(self) -> Dataset:
+        return replace(self._without_values, X=self.plan.problems[self.plan.datasets[0].name].X)
 
     @property
     def origin(self) -> Origin:
@@ -81,4 +88,5 @@ def plan_panel(
     plan.datasets[0] = replace(
         plan.datasets[0], source=config.source_name, options=as_data(options)
     )
-    return PanelPlan(plan, dataset)
+    plan.source.suite.datasets.clear()  # or it would keep the values alive
+    return PanelPlan(plan, replace(dataset, X=np.empty((0, 0))))

@@ -17,7 +17,7 @@ from harness.core.response import Response, Responses
 from harness.data.gene_matching import Match, collapse
 from harness.data.load import read_dataset
 from harness.data.options import DataOptions
-from harness.data.transforming import transformed, without_order_keeping
+from harness.data.transforms import transformed, without_order_keeping
 from harness.errors import InputError, error_context, quote_names
 from harness.panel.fingerprints import find_training_samples
 from harness.panel.format import CovariateRecord, PanelRecord
@@ -229,9 +229,10 @@ class PanelModel:
                     "was transformed over other features than the training set. Load it without "
                     "`transform`: the panel applies its own."
                 )
-            return collapse(cohort.X, matches)
+            return np.asarray(collapse(cohort.X, matches))
         if cohort.as_given and not cohort.transform and (align or record.pairs):
-            return collapse(cohort.X, matches)  # another platform's values may need none
+            # Another platform's values may need no transform.
+            return np.asarray(collapse(cohort.X, matches))
         transforms = without_order_keeping(self._transforms) if record.pairs else self._transforms
         X = collapse(cohort.X, [*matches, *self._other_features(cohort)])
         return np.ascontiguousarray(

@@ -14,7 +14,7 @@ from harness.core.data.target import Target
 from harness.core.evaluation.predictor import Predictor
 from harness.core.job import JobResult
 from harness.core.resampling.seeds import derive_seed
-from harness.data.transforming import needs_all_features, without_order_keeping
+from harness.data.transforms import needs_all_features, without_order_keeping
 from harness.errors import InputError
 from harness.panel import summaries
 from harness.panel.fingerprints import fingerprint

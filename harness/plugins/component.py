@@ -41,6 +41,8 @@ def traits(**declared: object) -> Callable[[Function], Function]:
         Selector or strategy: a method's default model, `measures`, `cutoff` or `stop`.
     ranking : bool
         Selector: its best k features are the start of its best k + 1.
+    lazy : bool
+        Selector: it takes a large `X` as a `harness.toolkit.LazyMatrix`, so that no copy is made.
     keeps_all : bool
         Selector: it is a baseline that gets every feature, also those on which studies disagree.
     within_sample : bool

@@ -125,6 +125,7 @@ TRAITS = {
     ),
     "defaults": Trait(["selector", "strategy"], _Value("a mapping", _is_defaults)),
     "ranking": Trait(["selector"], _FLAG),
+    "lazy": Trait(["selector"], _FLAG),
     "keeps_all": Trait(["selector"], _FLAG),
     "on_block": Trait(["measure"], _FUNCTION),
     "space": Trait(["strategy"], _Value('"weights" or "subsets"', _is_space)),

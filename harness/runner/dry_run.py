@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from harness.core.data.sparse import count_bytes
 from harness.core.job import Job, JobResult, Split
 from harness.engine.placement import Placement
 from harness.engine.scheduler import JobState, Listener, Scheduler
@@ -90,6 +91,6 @@ def probe(plan: Plan, placement: Placement) -> Probe:
     with closing(here.start(experiment, min(placement.count, len(trial.estimates)))) as executor:
         trial.scheduler = Scheduler(list(trial.estimates), executor, trial, {})
         trial.scheduler.run()
-    sizes = [plan.problems[dataset.name].X.nbytes for dataset in plan.datasets]
+    sizes = [count_bytes(plan.problems[dataset.name].X) for dataset in plan.datasets]
     own = max(trial.scheduler.peak_memory - max(sizes), _LEAST_WORKER_BYTES)
     return Probe(list(trial.estimates.values()), placement.count, sum(sizes), own)

@@ -19,6 +19,7 @@ from harness.engine.batch import Pace
 from harness.engine.messages import Experiment
 from harness.engine.placement import MAX_WORKERS, Placement
 from harness.engine.process import child
+from harness.engine.process.memory import Shared, load_shared
 from harness.engine.process.worker_process import WorkerDied, WorkerProcess
 from harness.engine.scheduler import JobState, Listener, Scheduler
 from harness.errors import PluginError
@@ -83,19 +84,20 @@ def call_in_worker(code: Snapshot, function: Callable[..., _Result], *arguments:
     The registry holds the snapshot's plugins. Ctrl-C stops the call at once, and a plugin's error
     or crash is a `PluginError`. The function, its arguments and its result must pickle.
     """
-    with closing(WorkerProcess()) as process:
+    shared = Shared(arguments)
+    with closing(WorkerProcess(shared_files=shared.descriptors)) as process:
         try:
             process.call(Snapshot.pin, code)
-            return process.call(_call_with_registry, code.plugin_files, function, arguments)
+            return process.call(_call_with_registry, code.plugin_files, function, shared.pickled)
         except WorkerDied as death:
             raise PluginError(str(death)) from None
 
 
 def _call_with_registry(
-    files: list[Path], function: Callable[..., _Result], arguments: tuple[Any, ...]
+    files: list[Path], function: Callable[..., _Result], arguments: bytes
 ) -> _Result:
     child.heartbeat.begin()
-    return function(Registry(files), *arguments)
+    return function(Registry(files), *load_shared(arguments, child.shared_files))
 
 
 class _Waiter(Listener):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from harness.core.data.matrix import Matrix
 from harness.typing import Floats, Ints
 
 _FIRST_ROWS = 4
@@ -9,7 +10,7 @@ _BLOCK_CELLS = 1_000_000
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def find_copies(X: Floats, rows: Ints, among: Ints | None = None) -> list[Ints]:
+def find_copies(X: Matrix, rows: Ints, among: Ints | None = None) -> list[Ints]:
     """Return each set of columns that are equal in these rows, and not constant there.
 
     A few rows tell most columns apart, so further rows are read only for those that still tie.

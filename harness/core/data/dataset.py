@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from harness.core.data.covariates import Covariate, encode_covariates
 from harness.core.data.filters import FewReads
+from harness.core.data.matrix import Matrix
 from harness.core.data.problem import Problem, no_indices
 from harness.core.data.sample_table import SampleTable
 from harness.core.data.target import Classes, Target
@@ -26,8 +27,10 @@ class Dataset:
 
     Attributes
     ----------
-    X : ndarray of float, shape (samples, features)
-        The values, after any transform. NaN marks a missing cell, and nothing is infinite.
+    X : ndarray of float or LazyMatrix, shape (samples, features)
+        The values, after any transform. NaN marks a missing cell, and nothing is infinite. Sparse
+        data of over five million cells stays sparse: indexing reads a part of it as an array, and
+        `np.asarray` the whole.
     y : ndarray, shape (samples,)
         The labels as text, the quantities, or scikit-survival's records of `event` and `time`.
         In a cohort, "" marks a sample without one. Empty if no sample has one.
@@ -62,7 +65,7 @@ class Dataset:
         Under `log-cpm`, the genes with too few reads in all the samples to be chosen.
     """
 
-    X: Floats
+    X: Matrix
     target: Target | None
     features: Texts
     samples: Texts

@@ -9,6 +9,12 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.core.data.matrix import (
+    LazyMatrix,
+    Matrix,
+    column_spans,
+    find_gapped,
+)
 from harness.core.data.target import Target
 from harness.typing import Floats, Ints
 
@@ -19,7 +25,7 @@ SHALLOW = 0.8
 
 
 class FeatureFilter(Protocol):
-    def find_unfit(self, X: Floats, rows: Ints, target: Target) -> Ints:
+    def find_unfit(self, X: Matrix, rows: Ints, target: Target) -> Ints:
         """Return the unfit columns of `X`. `target` is that of the training `rows`."""
 
 
@@ -29,7 +35,7 @@ class Barred:
 
     features: Ints
 
-    def find_unfit(self, X: Floats, rows: Ints, target: Target) -> Ints:
+    def find_unfit(self, X: Matrix, rows: Ints, target: Target) -> Ints:
         return self.features
 
 
@@ -40,7 +46,7 @@ class MostlyMissing:
     gaps: Ints
     """Each feature's number of missing cells in the whole data set."""
 
-    def find_unfit(self, X: Floats, rows: Ints, target: Target) -> Ints:
+    def find_unfit(self, X: Matrix, rows: Ints, target: Target) -> Ints:
         suspects = np.flatnonzero(2 * self.gaps > len(rows))
         return suspects[2 * count_gaps(X, rows, suspects) > len(rows)]
 
@@ -60,11 +66,11 @@ class FewReads:
     empty: Ints
     """The genes that fail in any training set."""
     suspects: Ints
-    counts: NDArray[np.unsignedinteger]
-    """Samples × suspects, capped where more reads make no difference, to take little memory."""
+    counts: NDArray[np.unsignedinteger] | LazyMatrix
+    """Samples × suspects: sparse, or else capped where more reads make no difference."""
 
     @classmethod
-    def from_counts(cls, X: Floats) -> Self:
+    def from_counts(cls, X: Matrix) -> Self:
         depths = np.array([np.nansum(row, dtype=np.float64) for row in X])
         most = np.maximum(np.ceil(MIN_COUNT * depths / depths.min()), MIN_TOTAL)
         least = np.floor(MIN_COUNT * depths / depths.max())
@@ -73,13 +79,15 @@ class FewReads:
             always &= row >= high
             ever |= row >= max(low, 1)
         suspects = np.flatnonzero(ever & ~always)
+        if isinstance(X, LazyMatrix):
+            return cls(depths, np.flatnonzero(~ever), suspects, X.part(columns=suspects))
         cap = int(most.max())
         counts = np.empty((len(X), len(suspects)), np.min_scalar_type(cap))
         for index, row in enumerate(X):
             counts[index] = np.fmin(np.fmax(row[suspects], 0), cap)
         return cls(depths, np.flatnonzero(~ever), suspects, counts)
 
-    def find_unfit(self, X: Floats, rows: Ints, target: Target) -> Ints:
+    def find_unfit(self, X: Matrix, rows: Ints, target: Target) -> Ints:
         known = rows < len(self.depths)  # the rows of a second file, the test set, have no say
         rows, strata = rows[known], target.strata[known]
         depths = self.depths[rows]
@@ -90,12 +98,17 @@ class FewReads:
             depth = shallowest
         needed = min(sizes.min(), LARGE_CLASS + MIN_SHARE * (sizes.min() - LARGE_CLASS))
         cutoffs = np.ceil(MIN_COUNT * depths / depth - 1e-9).astype(self.counts.dtype)
-        counts = self.counts[rows]
-        too_few = np.count_nonzero(counts >= cutoffs[:, None], axis=0) < needed - 1e-9
-        return np.r_[self.empty, self.suspects[too_few | (counts.sum(axis=0) < MIN_TOTAL)]]
+        is_unfit = np.empty(len(self.suspects), bool)
+        for span in column_spans(self.counts, blocks=4):  # type: ignore[arg-type]
+            counts = self.counts[rows, span]
+            is_unfit[span] = np.count_nonzero(counts >= cutoffs[:, None], axis=0) < needed - 1e-9
+            fit = np.flatnonzero(~is_unfit[span])
+            totals = np.floor(np.fmax(counts[:, fit], 0)).sum(axis=0, dtype=np.float64)
+            is_unfit[span.start + fit] = totals < MIN_TOTAL
+        return np.r_[self.empty, self.suspects[is_unfit]]
 
 
-def count_gaps(X: Floats, rows: Ints, features: Ints) -> Ints:
+def count_gaps(X: Matrix, rows: Ints, features: Ints) -> Ints:
     """Count each feature's missing cells in some rows, without copying much of the matrix."""
     gaps = np.zeros(len(features), np.int64)
     if len(features):
@@ -104,9 +117,9 @@ def count_gaps(X: Floats, rows: Ints, features: Ints) -> Ints:
     return gaps
 
 
-def make_filters(X: Floats) -> tuple[FeatureFilter, ...]:
+def make_filters(X: Matrix) -> tuple[FeatureFilter, ...]:
     """Return the filters that the values alone call for: one for gaps, if there are any."""
-    gapped = np.flatnonzero(np.isnan(X.min(axis=0)))
+    gapped = find_gapped(X)
     if not len(gapped):
         return ()
     gaps = np.zeros(X.shape[1], np.int64)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from harness.core.data.filters import FeatureFilter
+from harness.core.data.matrix import Matrix
 from harness.core.data.target import Target
 from harness.core.resampling.splitters import Splitter
 from harness.typing import Floats, Ints
@@ -16,8 +17,8 @@ def no_indices() -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    X: Floats
-    """Samples × features, float32 or float64 in any layout. NaN marks a missing cell."""
+    X: Matrix
+    """Samples × features, float32 or float64, sparse or in any layout. NaN marks a missing cell."""
     target: Target
     groups: Ints | None = None
     """A code for each sample. Samples with the same code stay on one side of every split."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,9 @@ from harness.core.costs import Meter, SharedCosts
 from harness.core.data import matrix
 from harness.core.data.alignment import class_codes, fit_aligner
 from harness.core.data.copies import find_copies
-from harness.core.data.matrix import read_only
+from harness.core.data.matrix import LazyMatrix, Matrix, Order, read_only
 from harness.core.data.problem import Problem
+from harness.core.data.sparse import SparseMatrix
 from harness.core.data.steps import Adjuster, Imputer, StudyScaler
 from harness.core.data.subsets import Subsets
 from harness.core.resampling.folds import Folds
@@ -98,7 +99,7 @@ class Training:
         """Return the training rows of an inner fold, or all rows for None."""
         return np.arange(len(self.rows)) if fold is None else self.folds.train(fold)
 
-    def take(self, rows: Ints, features: Ints, order: Literal["C", "F"] = "F") -> Floats:
+    def take(self, rows: Ints, features: Ints, order: Order = "F") -> Floats:
         """Return any rows and features of the problem, prepared by steps fitted on these rows.
 
         The rows of a study that is held out are aligned together, on the features asked for.
@@ -131,6 +132,14 @@ class Training:
         y = self.target.take(rows).for_fitting()
         return read_only(X), read_only(y)
 
+    def lazy_arguments(self, fold: int | None) -> tuple[Matrix, NDArray[Any]]:
+        """Return the same as `plugin_arguments`, but a large `X` as a `LazyMatrix`."""
+        if self.copied:
+            return self.plugin_arguments(fold)
+        rows = self.fold_rows(fold)
+        X = _PreparedValues(self, self.rows[rows], self.features)
+        return X, read_only(self.target.take(rows).for_fitting())
+
     def supplied(self, fold: int | None) -> dict[str, Any]:
         """Return what a measure or a selector is told about a fold, if it takes these keywords."""
         rows = self.fold_rows(fold)
@@ -154,14 +163,15 @@ class Training:
         meter.shared_costs |= costs
         return value
 
-    def _imputed(self, rows: Ints, features: Ints, order: Literal["C", "F"]) -> Floats:
+    def _imputed(self, rows: Ints, features: Ints, order: Order) -> Floats:
         values, missing = self._read(rows, features, order)
         if self.aligned and len(features):
             return self._on_one_scale(values, rows, features)
         if missing:
             gapped = np.flatnonzero(np.isnan(values).any(axis=0))
-            imputer = Imputer.fit(self._read(self.rows, features[gapped], "F")[0])
-            values[:, gapped] = imputer.transform(values[:, gapped])
+            if len(new := features[gapped][np.isnan(self._fill[features[gapped]])]):
+                self._fill[new] = Imputer.fit(self._read(self.rows, new, "F")[0]).fill
+            values[:, gapped] = Imputer(self._fill[features[gapped]]).transform(values[:, gapped])
         return values
 
     def _on_one_scale(self, values: Floats, rows: Ints, features: Ints) -> Floats:
@@ -193,7 +203,7 @@ class Training:
         values[:, gapped] = imputer.transform(values[:, gapped])
         return values
 
-    def _read(self, rows: Ints, features: Ints, order: Literal["C", "F"]) -> tuple[Floats, int]:
+    def _read(self, rows: Ints, features: Ints, order: Order) -> tuple[Floats, int]:
         """Return cells of the matrix and of the covariates, and how many may be missing."""
         X, covariates = self.problem.X, self.problem.covariates
         if covariates is None or not (beyond := features >= X.shape[1]).any():
@@ -207,6 +217,43 @@ class Training:
         return self.take(self.rows, self.features)
 
     @cached_property
+    def _fill(self) -> Floats:
+        """What the gaps of each of the problem's columns are filled with. NaN until needed."""
+        return np.full(self.problem.X.shape[1] + len(self.problem.covariate_columns), np.nan)
+
+    @cached_property
     def _unaligned(self) -> "Training":
         same = self.problem, self.rows, self.folds, self.seed, self.nested
         return Training(*same, self.features, self.adjusted, aligned=False)
+
+
+class _PreparedValues(LazyMatrix):
+    """Some rows and features of a problem, as a training set prepares them."""
+
+    def __init__(self, training: Training, rows: Ints, features: Ints) -> None:
+        super().__init__((len(rows), len(features)), np.dtype(np.float64))
+        self._training, self._rows, self._features = training, rows, features
+
+    def read(self, rows: Ints, columns: Ints, order: Order) -> Floats:
+        training, rows = self._training, self._rows[rows]
+        rows = training.rows if np.array_equal(rows, training.rows) else rows  # saves a read
+        return training.take(rows, self._features[columns], order)
+
+    def part(self, rows: Ints | None = None, columns: Ints | None = None) -> LazyMatrix:
+        return _PreparedValues(
+            self._training,
+            self._rows if rows is None else self._rows[rows],
+            self._features if columns is None else self._features[columns],
+        )
+
+    def __rmatmul__(self, weights: Floats) -> Floats:
+        training, X = self._training, self._training.problem.X
+        is_prepared = training.adjusted or training.aligned or self._features.max() >= X.shape[1]
+        if is_prepared or not isinstance(X, SparseMatrix):
+            return super().__rmatmul__(weights)
+        spread = np.zeros((*weights.shape[:-1], len(X)))
+        np.add.at(spread.T, self._rows, weights.T)
+        sums = (spread @ X)[..., self._features]
+        if len(gapped := np.flatnonzero(np.isnan(np.atleast_2d(sums)).any(axis=0))):
+            sums[..., gapped] = LazyMatrix.__rmatmul__(self.part(columns=gapped), weights)
+        return sums

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import numpy as np
 
 from harness.core.costs import Meter
-from harness.core.data.matrix import read_only
+from harness.core.data.matrix import LazyMatrix, read_only
 from harness.core.data.subsets import Subsets
 from harness.core.data.training import Training
 from harness.core.measures.compute import Scores, measure_scores
@@ -263,13 +263,19 @@ class SelectorSpace(Space[None]):
         def select() -> Ints:
             if self._training.target.take(self._training.fold_rows(fold)).is_constant:
                 return np.empty(0, np.int64)
-            X, y = self._training.plugin_arguments(fold)
+            training = self._training
+            read = training.lazy_arguments if selector.trait("lazy") else training.plugin_arguments
+            X, y = read(fold)
             seed = derive_seed(self._training.seed, selector.name, str(fold))
             call = selector.supplied(random_state=seed, **self._training.supplied(fold))
             chosen, copies = _indices(call(X, y), X.shape[1], selector), self._training.copies
             if copies is not None and copies[chosen].any():  # ask again, without the copies
                 others = np.flatnonzero(~copies)
-                X = read_only(X.T[others].T)
+                X = (
+                    X.part(columns=others)
+                    if isinstance(X, LazyMatrix)
+                    else read_only(X.T[others].T)
+                )
                 chosen = others[_indices(call(X, y), len(others), selector)]
             return _distinct(chosen, selector)
 

@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any
 
 import cloudpickle
-import numpy as np
 
 from harness._utils import timing
+from harness.core.data.problem import Problem
 from harness.engine.executors import worker_main
 from harness.engine.executors.base import Executor
 from harness.engine.messages import Advance, Experiment, Failed, Fault, Reply, Task, jobs_of
-from harness.engine.process.memory import map_matrices, share_matrices
+from harness.engine.process.memory import Shared
 from harness.engine.process.server import ensure_server
 from harness.engine.process.worker_process import WorkerDied, WorkerProcess, explain_start_failure
 from harness.errors import PluginError
@@ -31,7 +31,7 @@ class LocalExecutor(Executor):
     def __init__(self, experiment: Experiment, workers: int) -> None:
         self.workers = workers
         self._workers: list[_SupervisedWorker] = []
-        self._files = ExitStack()
+        self._shared: Shared[dict[str, Problem]] | None = None
         try:
             with _reserve_descriptors():
                 self._start(experiment)
@@ -54,21 +54,18 @@ class LocalExecutor(Executor):
             worker.kill()
         for worker in self._workers:
             worker.close()
-        self._files.close()
+        self._shared = None
 
     def _start(self, experiment: Experiment) -> None:
         ensure_server(experiment.modules)
-        problems = experiment.problems
-        file, layouts = share_matrices({name: problem.X for name, problem in problems.items()})
-        self._files.enter_context(file)
-        for name, matrix in map_matrices(file.fileno(), layouts).items():
-            problems[name] = replace(problems[name], X=matrix)  # frees the private copy
-        empty = {name: replace(problem, X=np.empty(0)) for name, problem in problems.items()}
+        self._shared = shared = Shared(experiment.problems)
+        experiment.problems.update(shared.value)  # frees the private copies
         # cloudpickle, because a component may be a function from a notebook.
-        pickled = cloudpickle.dumps(replace(experiment, problems=empty, code=Snapshot()))
-        start = partial(WorkerProcess, experiment.timeout, shared_files=[file.fileno()])
+        pickled = cloudpickle.dumps(replace(experiment, problems={}, code=Snapshot()))
+        start = partial(WorkerProcess, experiment.timeout, shared_files=shared.descriptors)
         for _ in range(self.workers):
-            self._workers.append(_SupervisedWorker(start, (experiment.code, pickled, layouts)))
+            setup = experiment.code, pickled, shared.pickled
+            self._workers.append(_SupervisedWorker(start, setup))
 
 
 class _SupervisedWorker:

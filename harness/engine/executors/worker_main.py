@@ -6,18 +6,18 @@ from functools import cache
 
 from harness.engine.messages import Reply, Task
 from harness.engine.process import child
-from harness.engine.process.memory import Layout, map_matrices
+from harness.engine.process.memory import load_shared
 from harness.engine.worker import Worker
 from harness.plugins.snapshot import Snapshot
 
-_given: tuple[Snapshot, bytes, dict[str, Layout]]
+_given: tuple[Snapshot, bytes, bytes]
 
 
-def set_up(code: Snapshot, experiment: bytes, layouts: dict[str, Layout]) -> None:
-    """Take the plugins' code, and a pickled experiment whose matrices are in the shared file."""
+def set_up(code: Snapshot, experiment: bytes, problems: bytes) -> None:
+    """Take the plugins' code, a pickled experiment, and its problems as `Shared` pickled them."""
     global _given
     code.pin()  # first, because unpickling may import a plugin's module
-    _given = code, experiment, layouts
+    _given = code, experiment, problems
 
 
 def perform(task: Task) -> Reply:
@@ -27,8 +27,7 @@ def perform(task: Task) -> Reply:
 
 @cache
 def _worker() -> Worker:
-    code, pickled, layouts = _given
-    experiment = replace(pickle.loads(pickled), code=code)
-    for name, matrix in map_matrices(child.shared_files[0], layouts).items():
-        experiment.problems[name] = replace(experiment.problems[name], X=matrix)
+    code, pickled, shared = _given
+    problems = load_shared(shared, child.shared_files)
+    experiment = replace(pickle.loads(pickled), code=code, problems=problems)
     return Worker(experiment, child.heartbeat)

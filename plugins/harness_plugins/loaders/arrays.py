@@ -12,17 +12,31 @@ from harness import Contents, InputError, Source
 from harness.toolkit import is_target_name
 from harness_plugins.loaders.variables import Frame, Matrix, from_variables
 
+_SPARSE_PARTS = "format shape data indices indptr row col coords offsets _is_array".split()  # noqa: SIM905
+
 
 @harness.traits(
     suffixes=(".npz", ".npy"), signature=rb"(?s)\x93NUMPY|PK\x03\x04.{26}[^\0]{1,99}\.npy"
 )
 def npz(source: Source) -> Contents:
-    """numpy's npz and npy. Pickled arrays are refused."""
+    """numpy's npz and npy, and scipy's sparse npz. Pickled arrays are refused."""
     if not source.head.startswith((b"\x93NUMPY", b"PK")):
         raise InputError("this is not a file of numpy arrays. Pickles are never read.")
     with source.open() as file:
         arrays = {name: _read_array(member, source) for name, member in _open_members(file, source)}
-    return from_arrays(arrays, source, "numpy arrays")
+    return from_arrays(_join_sparse(arrays, source), source, "numpy arrays")
+
+
+def _join_sparse(arrays: dict[str, np.ndarray], source: Source) -> dict[str, Any]:
+    """Make one matrix, X, of the arrays that scipy's `save_npz` writes."""
+    if not {"format", "shape", "data"} <= arrays.keys():
+        return arrays
+    from scipy.sparse import load_npz
+
+    with source.open() as file:  # its arrays have passed the checks
+        others = {name: arrays[name] for name in arrays if name not in _SPARSE_PARTS}
+        arrays.clear()
+        return others | {"X": source.check_matrix(load_npz(file))}
 
 
 def _open_members(file: IO[bytes], source: Source) -> Iterator[tuple[str, IO[bytes]]]:
@@ -62,7 +76,9 @@ def from_arrays(arrays: Mapping[str, Any], source: Source, kind: str) -> Content
         if vector is not None:
             variables[name] = Frame([(name, vector)])
         elif is_numeric:
-            variables[name] = Matrix(np.atleast_2d(array), is_default=name == "X")
+            variables[name] = Matrix(
+                array if array.ndim == 2 else array[None], is_default=name == "X"
+            )
         else:
             variables[name] = Frame([])
     return from_variables(variables, source, kind, rows_first=True)
@@ -73,8 +89,9 @@ def _as_vector(name: str, array: np.ndarray) -> np.ndarray | None:
     if array.dtype.kind not in "biufUS" or not array.size or not array.ndim:
         return None
     if array.size == max(array.shape):
-        return array.ravel()
+        return np.ravel(array)
     if array.ndim == 2 and is_target_name(name) and array.dtype.kind in "biuf":
+        array = np.asarray(array)
         tall = array if len(array) >= array.shape[1] else array.T
         if ((tall == 1).sum(axis=1) == 1).all() and np.isin(tall, (-1, 0, 1)).all():
             return tall.argmax(axis=1) + 1

@@ -7,7 +7,6 @@ import numpy as np
 import harness
 from harness import Contents, InputError, Source
 from harness.toolkit import display_names, unknown_name
-from harness.typing import Floats
 from harness_plugins.loaders import hdf5
 
 
@@ -26,7 +25,7 @@ def h5ad(source: Source) -> Contents:
         path = paths[name]
         var = path.removesuffix("X") + "var" if path.startswith("raw") else "var"
         features, about_features = _read_frame(root, var, source)
-        X = _read_matrix(root[path], source)
+        X = source.check_matrix(_read_matrix(root[path], source))
     return Contents(
         X,
         samples,
@@ -57,7 +56,7 @@ def _read_numbered_keys(
     return [(name, f"{prefix}_{number}") for number, name in enumerate(names)]
 
 
-def _read_matrix(node: Any, source: Source) -> Floats:
+def _read_matrix(node: Any, source: Source) -> Any:
     if not hdf5.is_group(node):
         return hdf5.read_array(node, source)
     parts = [hdf5.read_array(node[part], source) for part in ("data", "indices", "indptr")]
@@ -65,9 +64,9 @@ def _read_matrix(node: Any, source: Source) -> Floats:
     kind = hdf5.read_attribute(node, "encoding-type")
     kind = kind or hdf5.read_attribute(node, "h5sparse_format")
     if kind.startswith("csr"):
-        return hdf5.expand_csr(parts, (rows, columns), source)
+        return hdf5.make_csr(parts, (rows, columns))
     if kind.startswith("csc"):
-        return hdf5.expand_csr(parts, (columns, rows), source).T
+        return hdf5.make_csr(parts, (columns, rows)).T
     raise InputError(f'"{node.name}" has the unknown encoding "{kind}".')
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from harness import InputError, Source
-from harness.typing import Floats
 
 
 @contextmanager
@@ -42,12 +41,13 @@ def read_attribute(node: Any, name: str) -> str:
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def expand_csr(parts: Sequence[Any], shape: tuple[int, int], source: Source) -> Floats:
-    """Make a dense matrix from compressed rows: values, their columns, and each row's start."""
+def make_csr(parts: Sequence[Any], shape: tuple[int, int]) -> Any:
+    """Make a sparse matrix of compressed rows: values, their columns, and each row's start."""
     from scipy.sparse import csr_array
 
-    source.check_shape(shape)
-    values, columns, starts = parts
-    matrix = csr_array((values, columns.astype(np.int64), starts.astype(np.int64)), shape=shape)
-    matrix.check_format(full_check=True)  # an index out of range would write past the array
-    return matrix.toarray()
+    values, *indices = parts
+    values = values if values.dtype in (np.float32, np.float64) else values.astype(np.float64)
+    columns, starts = (
+        each if each.dtype == np.int32 else each.astype(np.int64) for each in indices
+    )
+    return csr_array((values, columns, starts), shape=shape)

@@ -24,13 +24,12 @@ def libsvm(source: Source) -> Contents:
     first = 0 if 0 in known or (matrix.indices == 0).any() else 1
     # A cohort's last features may be 0 throughout, and so never be written.
     stop = max(matrix.shape[1], max(known, default=0) + 1)
-    source.check_shape((len(labels), stop))
     matrix.resize(len(labels), stop)
     annotations = {"class": labels}
     if len(queries):
         annotations["qid"] = queries
     return Contents(
-        matrix[:, first:].toarray(),
+        source.check_matrix(matrix[:, first:]),
         features=[f"f{index}" for index in range(first, stop)],
         annotations=annotations,
         target="class",

@@ -69,8 +69,8 @@ def _load_variables(file: IO[bytes], source: Source) -> dict[str, Any]:
     from scipy.io.matlab import MatlabOpaque, loadmat, whosmat
 
     with suppress(TypeError):  # an object declares no shape
-        for _, shape, _ in whosmat(file):
-            source.check_shape(shape)
+        for _, shape, kind in whosmat(file):
+            source.check_shape(shape[1:] if kind == "sparse" else shape)
     loaded = loadmat(file, simplify_cells=True)
     if isinstance(loaded.get("None"), MatlabOpaque):
         return {loaded["None"]["s0"].item().decode(): loaded["None"]}
@@ -88,10 +88,7 @@ def _flatten_struct(struct: dict[str, Any], source: Source) -> _Variables:
             for field, inner in _flatten_struct(value, source):
                 yield (field if len(struct) == 1 else f"{name}.{field}"), inner
         elif hasattr(value, "toarray"):
-            source.check_shape(value.shape)
-            if hasattr(value, "check_format"):
-                value.check_format(full_check=True)
-            yield name, value.toarray()
+            yield name, source.check_matrix(value) if value.dtype.kind != "c" else np.empty(0)
         elif isinstance(value, np.ndarray) and value.dtype != object:
             yield name, value
         elif isinstance(value, np.ndarray) and all(np.size(cell) <= 1 for cell in value.flat):
@@ -112,7 +109,7 @@ def _read_hdf5_group(group: Any, source: Source, depth: int = 0) -> _Variables:
         elif "MATLAB_sparse" in node.attrs:
             parts = [hdf5.read_array(node[part], source) for part in ("data", "ir", "jc")]
             shape = len(parts[2]) - 1, int(node.attrs["MATLAB_sparse"])
-            yield name, hdf5.expand_csr(parts, shape, source).T
+            yield name, source.check_matrix(hdf5.make_csr(parts, shape).T)
         elif not hdf5.is_group(node):
             yield name, _read_hdf5_array(node, source)
         elif depth < _MAX_STRUCT_DEPTH:

@@ -18,14 +18,14 @@ def openml(source: Source) -> Contents:
     if not re.fullmatch(r"[1-9][0-9]{0,8}", source.address):
         raise InputError("name an OpenML data set by its number, as in openml:1137.")
     bunch = _fetch(int(source.address))
-    source.check_shape(bunch.data.shape)
     targets = list(bunch.target_names)
     if bunch.frame is None:  # sparse
-        X, features = bunch.data.toarray(), bunch.feature_names
+        X, features = source.check_matrix(bunch.data), bunch.feature_names
         columns = np.reshape(bunch.target, (len(X), -1)).T if targets else ()
         annotations = dict(zip(targets, columns, strict=True))
     else:
         frame = bunch.frame
+        source.check_shape(bunch.data.shape)
         features = [name for name in bunch.feature_names if _is_numeric(frame[name])]
         X = frame[features].to_numpy(float, na_value=np.nan)
         others = frame.drop(columns=features)

@@ -16,7 +16,7 @@ import numpy as np
 import harness
 from harness import Contents, InputError, Source
 from harness.toolkit import is_target_name
-from harness_plugins.loaders.hdf5 import expand_csr
+from harness_plugins.loaders.hdf5 import make_csr
 from harness_plugins.loaders.variables import Frame, Matrix, from_variables
 
 _SIGNATURE = rb"RD[ABX][23]\r?\n|X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n"
@@ -109,9 +109,8 @@ def _convert(name: str, node: Any, source: Source) -> Matrix | Frame:
     if "dgCMatrix" in classes:
         rows, columns = map(int, attributes["Dim"].value)
         parts = [attributes[slot].value for slot in "xip"]
-        return Matrix(
-            expand_csr(parts, (columns, rows), source).T, *_dimnames(attributes["Dimnames"])
-        )
+        sparse = source.check_matrix(make_csr(parts, (columns, rows)).T)
+        return Matrix(sparse, *_dimnames(attributes["Dimnames"]))
     values = _convert_vector(node, source)
     shape = tuple(attributes["dim"].value) if "dim" in attributes else (-1,)
     if values is None or len(shape) > 2:

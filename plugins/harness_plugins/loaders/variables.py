@@ -13,6 +13,7 @@ import numpy as np
 
 from harness import Contents, InputError, Source
 from harness.toolkit import (
+    LazyMatrix,
     display_names,
     from_columns,
     from_matrix,
@@ -35,7 +36,7 @@ _Ids = Sequence[str] | None
 class Matrix:
     """A numeric matrix, with its row and column names where it has them."""
 
-    values: np.ndarray
+    values: np.ndarray | LazyMatrix
     rows: _Ids = None
     columns: _Ids = None
     samples_in: Literal["rows", "columns"] | None = None
@@ -184,7 +185,8 @@ def _orient(
         names, columns = zip(*values.columns, strict=True)
         values = Matrix(np.column_stack(columns), values.rows, list(names))
     X = values.values
-    source.check_shape(X.shape)
+    if isinstance(X, np.ndarray):
+        source.check_shape(X.shape)
     samples_in = source.options.samples_in or values.samples_in
     if samples_in is None:
         axes = _find_sample_axes(values, frames, source)

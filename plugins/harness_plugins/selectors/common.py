@@ -1,7 +1,7 @@
 """What every selector needs: constant features set aside, scaling, and one rule for ties."""
 
 from collections.abc import Callable, Generator
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 import harness
 from harness import Block
-from harness.toolkit import codes_by_appearance
+from harness.toolkit import LazyMatrix, codes_by_appearance, column_blocks
 from harness.typing import Bools, Floats, Ints
+from harness_plugins.classifiers.linear.rule import class_means
 
 K = 20
 
+Values: TypeAlias = Floats | LazyMatrix
+"""Rows × features, as a selector with the trait `lazy` gets them."""
 Criterion: TypeAlias = Generator[Floats, int, None]
 """Yields every feature's score, and is sent the feature that was chosen."""
 
@@ -26,11 +29,11 @@ def on_varying(select: Callable[..., Ints]) -> Callable[..., Ints]:
     """
 
     @wraps(select)
-    def selector(X: Floats, y: NDArray[Any], *, k: int = K, **options: Any) -> Ints:
+    def selector(X: Values, y: NDArray[Any], *, k: int = K, **options: Any) -> Ints:
         is_varying = varies(X, y)
         varying, constant = np.flatnonzero(is_varying), np.flatnonzero(~is_varying)
         if len(varying) > 1:
-            narrowed = X.T[varying].T if len(constant) else X
+            narrowed = narrow(X, varying) if len(constant) else X
             y = codes_by_appearance(y) if is_classes(y) else y
             chosen = select(narrowed, y, k=min(k, len(varying)), **options)
             if len(chosen) < len(varying):
@@ -41,15 +44,27 @@ def on_varying(select: Callable[..., Ints]) -> Callable[..., Ints]:
     return selector
 
 
+def narrow(X: Values, features: Ints) -> Values:
+    """Return some features, each with its values together. A `LazyMatrix` stays one."""
+    return X.part(columns=features) if isinstance(X, LazyMatrix) else X.T[features].T
+
+
+def by_blocks(score: Callable[[Floats], Floats], X: Values) -> Floats:
+    """Return `score(X)`, whose last axis is the features, without making a `LazyMatrix` whole."""
+    if isinstance(X, LazyMatrix):
+        return np.concatenate([score(block) for block in column_blocks(X)], axis=-1)
+    return score(X)
+
+
 def is_classes(y: NDArray[Any]) -> bool:
     """Whether y holds classes. A quantity comes as floats, and survival as records."""
     return y.dtype.kind not in "fV"
 
 
-def varies(X: Floats, y: NDArray[Any]) -> Bools:
+def varies(X: Values, y: NDArray[Any]) -> Bools:
     """Tell which features are not constant. If the outcome is constant, none counts."""
     # As two classes, because many classes of one row each would be refused as a quantity.
-    return _ones(X, y != y[0]) > 0
+    return by_blocks(partial(_ones, y=y != y[0]), X) > 0
 
 
 def best_first(scores: Floats) -> Ints:
@@ -87,6 +102,36 @@ def standardised(X: Floats) -> Floats:
     values = centred(X)
     values /= row_norms(values)[:, None]
     return values
+
+
+class Residuals:
+    """Features × rows of a `LazyMatrix`, less the means of their classes, and scaled by feature.
+
+    It stands in for the array in `residuals @ vector` and `residuals[feature]`.
+    """
+
+    def __init__(self, X: LazyMatrix, y: Ints, factors: Floats) -> None:
+        self._X, self._y, self._factors = X, y, factors
+
+    def __len__(self) -> int:
+        return self._X.shape[1]
+
+    def __getitem__(self, feature: int) -> Floats:
+        return class_means(self._X[:, [feature]], self._y)[2][:, 0] * self._factors[feature]
+
+    def __matmul__(self, vectors: Floats) -> Floats:
+        """Taking the means from the vectors gives the same product as taking them from X."""
+        weights = class_means(vectors.reshape(len(vectors), -1), self._y)[2].T
+        products = (weights @ self._X * self._factors).T
+        return products.reshape(len(self), *vectors.shape[1:])
+
+
+def lazily_standardised(X: Values) -> Floats | Residuals:
+    """Return `standardised(X)`, or its stand-in if X is a `LazyMatrix`."""
+    if not isinstance(X, LazyMatrix):
+        return standardised(X)
+    lengths = by_blocks(lambda block: row_norms(centred(block)), X)
+    return Residuals(X, np.zeros(len(X), np.int64), 1 / lengths)
 
 
 def split_rows(values: Floats) -> list[Floats]:

@@ -7,15 +7,15 @@ from numpy.typing import NDArray
 
 import harness
 from harness import Count, Positive
-from harness.typing import OUTCOMES, Floats, Ints
-from harness_plugins.selectors.common import K, on_varying, rounded, standardised
+from harness.typing import OUTCOMES, Ints
+from harness_plugins.selectors.common import K, Values, lazily_standardised, on_varying, rounded
 from harness_plugins.selectors.outcomes import linear_targets
 
 
-@harness.traits(outcomes=OUTCOMES, ranking=True)
+@harness.traits(outcomes=OUTCOMES, ranking=True, lazy=True)
 @on_varying
 def forward_ridge(
-    X: Floats,
+    X: Values,
     y: NDArray[Any],
     *,
     k: Count = K,
@@ -27,14 +27,15 @@ def forward_ridge(
     With G = (I + Σ x xᵀ / penalty)⁻¹ over the chosen features, adding x gains
     |xᵀ G Y|² / (penalty + xᵀ G x), and takes a term u uᵀ from G.
     """
-    values, targets = standardised(X), linear_targets(y, row_studies)
+    values, targets = lazily_standardised(X), linear_targets(y, row_studies)
     fits, costs = values @ targets, np.full(len(values), 1.0 + penalty)
     chosen, terms = np.empty(k, np.int64), np.empty((k, len(y)))
     for size in range(k):
         gains = rounded(np.einsum("ij,ij->i", fits, fits) / costs)
         gains[chosen[:size]] = -np.inf
-        best = chosen[size] = gains.argmax()
-        unexplained = values[best] - terms[:size] @ values[best] @ terms[:size]
+        best = chosen[size] = int(gains.argmax())
+        own = values[best]
+        unexplained = own - terms[:size] @ own @ terms[:size]
         terms[size] = unexplained / np.sqrt(costs[best])
         overlaps = values @ terms[size]
         fits -= np.outer(overlaps, terms[size] @ targets)

@@ -10,8 +10,9 @@ import numpy as np
 from annotated_types import Ge
 
 import harness
+from harness.toolkit import column_blocks
 from harness.typing import Floats, Ints
-from harness_plugins.selectors.common import K, best_first, on_varying
+from harness_plugins.selectors.common import K, Values, best_first, on_varying
 
 CANDIDATES = 100
 """Pairs are formed among about this many genes, since their number grows with its square."""
@@ -26,9 +27,9 @@ class Comparisons(NamedTuple):
     """Classes × pairs: 1 if the first gene is always well above the second, and -1 if below."""
 
 
-@harness.traits(defaults={"classifier": "gene-pairs"})
+@harness.traits(lazy=True, defaults={"classifier": "gene-pairs"})
 @on_varying
-def gene_pairs(X: Floats, y: Ints, *, k: Annotated[int, Ge(2)] = K) -> Ints:
+def gene_pairs(X: Values, y: Ints, *, k: Annotated[int, Ge(2)] = K) -> Ints:
     """Choose k genes, two at a time, whose order within a sample differs between the classes."""
     pairs, means = compare_genes(X, y, max(CANDIDATES, k))
     scores = np.abs(means - means.mean(axis=0))
@@ -40,7 +41,7 @@ def gene_pairs(X: Floats, y: Ints, *, k: Annotated[int, Ge(2)] = K) -> Ints:
     return np.r_[chosen, np.setdiff1d(pairs, chosen)].astype(np.int64)[:k]
 
 
-def compare_genes(X: Floats, y: Ints, genes: int) -> Comparisons:
+def compare_genes(X: Values, y: Ints, genes: int) -> Comparisons:
     """Compare all pairs among the most telling genes. Every class from 0 up must occur in y.
 
     A comparison is tanh(difference / a typical gene's spread), a sign that is unsure near 0.
@@ -59,15 +60,14 @@ def compare_genes(X: Floats, y: Ints, genes: int) -> Comparisons:
     return Comparisons(pairs, np.hstack(means))
 
 
-def _most_telling(X: Floats, y: Ints, count: int) -> Ints:
+def _most_telling(X: Values, y: Ints, count: int) -> Ints:
     """Return, in column order, the genes that rank highest and lowest in each class in turn."""
     if X.shape[1] <= count:
         return np.arange(X.shape[1])
     from scipy.stats import rankdata
 
     members = y == np.arange(y.max() + 1)[:, None]
-    blocks = np.array_split(X, 1 + X.size // 1_000_000, axis=1)
-    sums = np.hstack([members @ rankdata(block, axis=0) for block in blocks])
+    sums = np.hstack([members @ rankdata(block, axis=0) for block in column_blocks(X)])
     turns = np.transpose([best_first(sign * each) for each in sums for sign in (1, -1)]).ravel()
     first_turns = np.sort(np.unique(turns, return_index=True)[1])
     return np.sort(turns[first_turns[:count]])

@@ -3,8 +3,10 @@
 import numpy as np
 
 import harness
+from harness.toolkit import column_blocks
 from harness.typing import Floats, Ints
 from harness_plugins.measures.binned import n_log_n_table
+from harness_plugins.selectors.common import Values
 
 CHUNK = 1024
 FIELDS, FIELD_BITS = 5, 6
@@ -18,7 +20,7 @@ class Information:
     They are in nats times the number of rows. That keeps sums exact, so equal tables tie.
     """
 
-    def __init__(self, X: Floats, y: Ints, bins: int) -> None:
+    def __init__(self, X: Values, y: Ints, bins: int) -> None:
         self._y, self._bins, self._features = y, bins, X.shape[1]
         self._n_log_n = n_log_n_table(len(y))
         self._codes = _binned(X, bins)
@@ -58,38 +60,41 @@ def bin_codes(values: Floats, bins: int) -> Ints:
     return _binned(values, bins).ravel().astype(np.int64)
 
 
-def _binned(X: Floats, bins: int) -> Ints:
+def _binned(X: Values, bins: int) -> Ints:
     """Return each value's bin, as chunks × rows × `CHUNK` features."""
     codes = np.zeros((-(-X.shape[1] // CHUNK), len(X), min(CHUNK, X.shape[1])), np.uint8)
-    for index, chunk in enumerate(codes):
-        values = np.array(X.T[index * CHUNK : (index + 1) * CHUNK], np.float64, order="C")
-        edges = _edges(np.sort(values, axis=1), bins)
-        by_row = values.T.copy()
-        for edge in edges:
-            chunk[:, : len(values)] += by_row >= edge
+    first = 0
+    for block in column_blocks(X):
+        values = np.array(block.T, np.float64, order="C")
+        _write_bins(values, np.sort(values, axis=1), bins, first, codes)
+        first += len(values)
     return codes
 
 
 @harness.kernel
-def _edges(ordered: Floats, bins: int) -> Floats:
-    """Return the lower edge of each bin but the first, as (bins − 1) × features.
+def _write_bins(values: Floats, ordered: Floats, bins: int, first: int, codes: Ints) -> None:
+    """Write the bins of features × n `values` into `codes`, from the feature `first` on.
 
-    `ordered` is features × n sorted values. A value of average rank r is in ⌊bins·(2r − 1) / 2n⌋.
+    `ordered` holds the same values, sorted. A value of average rank r is in ⌊bins·(2r − 1) / 2n⌋.
     """
-    features, rows = ordered.shape
-    edges = np.empty((bins - 1, features))
+    features, rows = values.shape
+    found = np.zeros((features, rows), np.uint8)
     for feature in range(features):
-        values = ordered[feature]
+        own, rising, own_bins = values[feature], ordered[feature], found[feature]
         for edge in range(1, bins):
             # Only the run of equal values that holds this index can lie across the edge.
-            start = stop = rows * edge // bins
-            while start > 0 and values[start - 1] == values[stop]:
-                start -= 1
-            while stop < rows and values[stop] == values[start]:
-                stop += 1
+            value, start, stop = rising[rows * edge // bins], 0, 0
+            for row in range(rows):
+                start += own[row] < value
+                stop += own[row] <= value
             index = start if bins * (start + stop) >= 2 * rows * edge else stop
-            edges[edge - 1, feature] = values[index] if index < rows else np.inf
-    return edges
+            lowest = rising[index] if index < rows else np.inf
+            for row in range(rows):
+                own_bins[row] += own[row] >= lowest
+    for row in range(rows):
+        for feature in range(features):
+            column = np.uint64(first + feature)
+            codes[column // np.uint64(CHUNK), row, column % np.uint64(CHUNK)] = found[feature, row]
 
 
 @harness.kernel

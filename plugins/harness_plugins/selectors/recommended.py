@@ -9,7 +9,7 @@ import harness
 from harness import Count
 from harness.typing import Bools, Floats, Ints
 from harness_plugins.measures.contingency import BINS
-from harness_plugins.selectors.common import Criterion, K, on_varying, select_greedily
+from harness_plugins.selectors.common import Criterion, K, Values, on_varying, select_greedily
 from harness_plugins.selectors.information import Information
 from harness_plugins.selectors.redundancy import relevance_less_redundancy
 from harness_plugins.selectors.separation import separation
@@ -18,9 +18,9 @@ UNIT_RANK = 20
 """A criterion's unit is the lead of the feature at this rank over the median feature."""
 
 
-@harness.traits(ranking=True, defaults={"classifier": "lda"})
+@harness.traits(ranking=True, lazy=True, defaults={"classifier": "lda"})
 @on_varying
-def recommended(X: Floats, y: Ints, *, k: Count = K) -> Ints:
+def recommended(X: Values, y: Ints, *, k: Count = K) -> Ints:
     """Add the feature that best separates the classes and that mRMR also favours. Uses `lda`.
 
     The first criterion sees how features work together. The second works on ranks, which outliers

@@ -13,12 +13,15 @@ from harness_plugins.measures.contingency import BINS, Bins
 from harness_plugins.selectors.common import (
     Criterion,
     K,
+    Values,
     best_first,
+    by_blocks,
     is_classes,
+    lazily_standardised,
+    narrow,
     on_varying,
     rounded,
     select_greedily,
-    standardised,
 )
 from harness_plugins.selectors.information import Information, bin_codes
 from harness_plugins.selectors.outcomes import linear_targets, univariate_scores
@@ -27,10 +30,10 @@ MIN_CORRELATION = 0.001
 """Keeps the quotient finite for a feature that is uncorrelated by chance."""
 
 
-@harness.traits(outcomes=OUTCOMES, ranking=True)
+@harness.traits(outcomes=OUTCOMES, ranking=True, lazy=True)
 @on_varying
 def mrmr(
-    X: Floats,
+    X: Values,
     y: NDArray[Any],
     *,
     k: Count = K,
@@ -40,37 +43,39 @@ def mrmr(
 ) -> Ints:
     """Maximum relevance, minimum redundancy (Ding and Peng 2005)."""
     if form == "f-correlation":
-        return select_greedily(_f_over_correlation(X, univariate_scores(X, y, row_studies)), k)[0]
+        relevance = by_blocks(lambda block: univariate_scores(block, y, row_studies), X)
+        return select_greedily(_f_over_correlation(X, relevance), k)[0]
     if not is_classes(y):
         y = bin_codes(linear_targets(y, row_studies), bins)
     return select_greedily(relevance_less_redundancy(Information(X, y, bins)), k)[0]
 
 
-@harness.traits(ranking=True)
+@harness.traits(ranking=True, lazy=True)
 @on_varying
-def jmi(X: Floats, y: Ints, *, k: Count = K, bins: Bins = BINS) -> Ints:
+def jmi(X: Values, y: Ints, *, k: Count = K, bins: Bins = BINS) -> Ints:
     """Joint mutual information (Yang and Moody 1999): the largest Σ I(f, chosen; class)."""
     return select_greedily(_summed_conditional(Information(X, y, bins)), k)[0]
 
 
-@harness.traits(ranking=True)
+@harness.traits(ranking=True, lazy=True)
 @on_varying
-def cmim(X: Floats, y: Ints, *, k: Count = K, bins: Bins = BINS) -> Ints:
+def cmim(X: Values, y: Ints, *, k: Count = K, bins: Bins = BINS) -> Ints:
     """Conditional mutual information (Fleuret 2004): the largest least I(f; class | chosen)."""
     relevance = Information(X, y, bins).relevance
     order, size = best_first(relevance), 5 * k
     # A score never exceeds the relevance, so the most relevant features usually settle it.
     while True:
         pool = np.sort(order[:size])
-        chosen, score = select_greedily(_least_conditional(Information(X[:, pool], y, bins)), k)
+        information = Information(narrow(X, pool), y, bins)
+        chosen, score = select_greedily(_least_conditional(information), k)
         if size >= len(order) or score > relevance[order[size]]:
             return pool[chosen]
         size = max(2 * size, int(np.count_nonzero(relevance >= score)))
 
 
-@harness.traits(ranking=True)
+@harness.traits(ranking=True, lazy=True)
 @on_varying
-def fcbf(X: Floats, y: Ints, *, k: Count = K, threshold: Share = 0.0, bins: Bins = BINS) -> Ints:
+def fcbf(X: Values, y: Ints, *, k: Count = K, threshold: Share = 0.0, bins: Bins = BINS) -> Ints:
     """The fast correlation-based filter (Yu and Liu 2003). It may keep fewer than k."""
     information = Information(X, y, bins)
     entropy = information.entropy
@@ -94,8 +99,8 @@ def relevance_less_redundancy(information: Information) -> Criterion:
         chosen = yield information.relevance - redundancy / size
 
 
-def _f_over_correlation(X: Floats, relevance: Floats) -> Criterion:
-    values = standardised(X)
+def _f_over_correlation(X: Values, relevance: Floats) -> Criterion:
+    values = lazily_standardised(X)
     redundancy = np.zeros_like(relevance)
     chosen = yield relevance
     while True:

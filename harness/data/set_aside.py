@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from harness.core.data.matrix import Matrix
 from harness.core.data.target import Classes, Target
 from harness.data.cells import as_text
 from harness.data.contents import Contents
@@ -12,11 +13,11 @@ from harness.data.leaks import find_coded_copies, find_tracking
 from harness.data.options import DataOptions, is_listed
 from harness.data.unlike import find_unlike
 from harness.errors import InputError, quote_names
-from harness.typing import Floats, Texts
+from harness.typing import Texts
 
 
 @dataclass
-class Strangers:
+class SetAside:
     """The columns that become annotations, as indices and as text, and what to tell the user."""
 
     indices: list[int] = field(default_factory=list)
@@ -24,14 +25,14 @@ class Strangers:
     findings: dict[str, str] = field(default_factory=dict)
 
 
-def find_strangers(
-    X: Floats, ids: Texts, data: Contents, labels: Labelling, options: DataOptions, purpose: Purpose
-) -> Strangers:
+def find_set_aside(
+    X: Matrix, ids: Texts, data: Contents, labels: Labelling, options: DataOptions, purpose: Purpose
+) -> SetAside:
     """Find the columns to set aside, and refuse a doubtful one that tracks the target.
 
     The labels never remove a column. They only decide whether the user is asked.
     """
-    found, targets = Strangers(), _list_targets(labels, options)
+    found, targets = SetAside(), _list_targets(labels, options)
     if purpose.cohort or purpose.features or not targets:
         return found
     names = ids.tolist() if data.features is not None else None

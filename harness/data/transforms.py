@@ -1,9 +1,12 @@
 """Applies transforms so that none can learn from another sample."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
+from harness.core.data.matrix import Matrix
+from harness.core.data.sparse import map_rows
 from harness.errors import InputError, PluginError, error_context
 from harness.plugins.component import Component
 from harness.typing import Floats
@@ -22,18 +25,23 @@ def without_order_keeping(transforms: Sequence[Component]) -> list[Component]:
     return needed
 
 
-def transformed(X: Floats, transforms: Sequence[Component], samples: Sequence[str]) -> Floats:
+def transformed(X: Matrix, transforms: Sequence[Component], samples: Sequence[str]) -> Matrix:
     """Return a new matrix. Each transform gets one sample at a time, as a 1 × D float64 matrix."""
     if not transforms:
         return X
-    result = np.empty(X.shape)
-    for row, sample in enumerate(samples):
-        values: Floats = X[row : row + 1].astype(np.float64)
-        for transform in transforms:
-            with error_context(f'{transform.label}, sample "{sample}"'):
-                values = _apply(transform, values)
-        result[row] = values[0]
-    return result
+    remaining = iter(samples)
+
+    def transform_rows(block: Floats) -> Floats:
+        result = np.empty(block.shape)
+        for row, sample in enumerate(islice(remaining, len(block))):
+            values: Floats = block[row : row + 1].astype(np.float64)
+            for transform in transforms:
+                with error_context(f'{transform.label}, sample "{sample}"'):
+                    values = _apply(transform, values)
+            result[row] = values[0]
+        return result
+
+    return map_rows(X, transform_rows)
 
 
 def _apply(transform: Component, values: Floats) -> Floats:
