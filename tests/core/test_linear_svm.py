@@ -9,22 +9,21 @@ from sklearn.svm import SVC
 import harness
 from folds import make_folds
 from harness.core.data.matrix import read_only
-from harness_plugins.classifiers.svm import linear_svm
+from harness.plugins.registry import Registry
 
 
 def both_ways(X, y, subsets, method="predict", C=1.0, balanced=True, **libsvm):
     X, y = read_only(np.asfortranarray(X, float)), read_only(y)
     folds = make_folds(y, None, 5, seed=0)
-    fast = linear_svm.predict_subsets if method == "predict" else linear_svm.decide_subsets
+    classifier = Registry().get("classifier", {"name": "linear-svm", "C": C, "balanced": balanced})
+    fast = classifier.trait("predict_subsets" if method == "predict" else "decide_subsets")
     weight = "balanced" if balanced else None
     model = make_pipeline(MinMaxScaler(), SVC(kernel="linear", C=C, class_weight=weight, **libsvm))
     slow = [
         np.concatenate([getattr(model.fit(X[a][:, s], y[a]), method)(X[b][:, s]) for a, b in folds])
         for s in subsets
     ]
-    return fast(X, y, folds, harness.Subsets.of_arrays(subsets), C=C, balanced=balanced), np.array(
-        slow
-    )
+    return fast(X, y, folds, harness.Subsets.of_arrays(subsets)), np.array(slow)
 
 
 @pytest.mark.parametrize("balanced", [True, False])
@@ -65,9 +64,3 @@ def test_balanced_weights_are_those_of_the_exact_solution(rows, features, C, see
     # With every sample inside the margin the intercept is not unique, so it is taken out.
     for fold in make_folds(y, None, 5, seed=0).slices():
         assert np.ptp((ours - exact)[0, fold]) < 0.02
-
-
-def test_hands_very_tall_data_to_libsvm(monkeypatch):
-    monkeypatch.setattr(linear_svm, "GRAM_ROWS", 10)
-    data = harness.load("bundled:sonar")
-    np.testing.assert_array_equal(*both_ways(data.X, data.target.values, [np.arange(9)]))

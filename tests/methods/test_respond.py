@@ -11,12 +11,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 from harness import Folds, Subsets
 from harness.core.data.target import Classes
 from harness.core.evaluation.estimators import decision_values, probabilities
-from harness_plugins.classifiers.svm import linear_svm
 from methods.samples import classifier, make, problems
 
 CLASSIFIERS = [
     ("linear-svm", {}),
     ("linear-svm", {"balanced": False}),
+    ("rbf-svm", {}),
+    ("rbf-svm", {"C": 5, "gamma": 0.1, "balanced": False}),
+    ("logistic", {}),
+    ("logistic", {"C": 0.01, "balanced": False}),
+    ("naive-bayes", {}),
+    ("naive-bayes", {"balanced": False}),
     ("lda", {}),
     ("shrunken-centroids", {}),
     ("shrunken-centroids", {"balanced": False}),
@@ -56,21 +61,12 @@ def test_equals_the_estimator(name, options, sizes):
     scores = decision_values(fitted, X[test], target)
     shares = probabilities(fitted, X[test], target)
     assert_array_equal(answer.predicted, fitted.predict(X[test]))
-    tolerance = 5e-3 if name == "linear-svm" else 1e-9
+    tolerance = 5e-3 if name.endswith("svm") else 1e-9
     assert_allclose(answer.scores, shares if scores is None else scores, atol=tolerance)
     if shares is None:
         assert answer.probabilities is None
     else:
         assert_allclose(answer.probabilities, shares, atol=1e-9)
-
-
-@pytest.mark.parametrize("sizes", [(25, 8), (20, 11, 6, 9)])
-def test_the_svm_responds_alike_through_libsvm(monkeypatch, sizes):
-    monkeypatch.setattr(linear_svm, "GRAM_ROWS", 10)
-    (X, y), model = make(sizes=sizes), classifier("linear-svm")
-    train, test = split(y)
-    expected = model().fit(X[train], y[train]).decision_function(X[test])
-    assert_allclose(model.trait("respond")(X, y, train, test).scores, expected)
 
 
 def test_needs_no_scikit_learn():
@@ -79,7 +75,7 @@ import sys, numpy as np
 from harness.plugins.registry import Registry
 y = np.arange(30) % 3
 X = np.asfortranarray(np.random.default_rng(0).normal(size=(30, 9)) + 9 * y[:, None])
-for name in "linear-svm", "lda", "shrunken-centroids", "knn":
+for name in "linear-svm rbf-svm logistic naive-bayes lda shrunken-centroids knn".split():
     respond = Registry().get("classifier", name).trait("respond")
     assert respond(X, y, np.arange(3, 30), np.arange(3)).predicted.tolist() == [0, 1, 2]
 assert "sklearn" not in sys.modules

@@ -20,7 +20,8 @@ def answers():
         X = np.asfortranarray(X)
         folds = harness.Folds.from_assignment(np.arange(len(y)) % 2)
         subsets = harness.Subsets.of_arrays([np.arange(size) for size in (2, 12, 13, 14)])
-        for name, options in [("linear-svm", {}), ("knn", {}), ("knn", {"k": 3})]:
+        models = [(name, {}) for name in ["linear-svm", "rbf-svm", "naive-bayes", "knn"]]
+        for name, options in [*models, ("logistic", {"C": 0.01}), ("knn", {"k": 3})]:
             route = classifier(name, **options).trait("predict_subsets")
             found[f"{levels} {name} {options}"] = route(X, y, folds, subsets).tolist()
         for name in ["svm-rfe", "recommended"]:

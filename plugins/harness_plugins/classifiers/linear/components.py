@@ -1,5 +1,6 @@
 """The classifiers `lda` and `shrunken-centroids`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from annotated_types import Ge
@@ -8,10 +9,11 @@ import harness
 from harness import Share
 from harness_plugins.classifiers.linear.centroids import fit_centroids
 from harness_plugins.classifiers.linear.lda import fit_lda
-from harness_plugins.classifiers.linear.routes import fast_routes
+from harness_plugins.classifiers.linear.rule import score_by_rule
+from harness_plugins.classifiers.routes import fast_routes
 
 
-@harness.traits(**fast_routes(fit_lda))
+@harness.traits(**fast_routes(partial(score_by_rule, fit_lda)))
 def lda(*, shrinkage: Share | None = None, balanced: bool = True) -> Any:
     """Shrinkage linear discriminant analysis. Its priors are equal, whatever `balanced` is."""
     from harness_plugins.classifiers.linear.estimators import ShrinkageLDA
@@ -19,7 +21,7 @@ def lda(*, shrinkage: Share | None = None, balanced: bool = True) -> Any:
     return ShrinkageLDA(shrinkage=shrinkage)
 
 
-@harness.traits(**fast_routes(fit_centroids))
+@harness.traits(**fast_routes(partial(score_by_rule, fit_centroids)))
 def shrunken_centroids(*, threshold: Annotated[float, Ge(0)] = 0.5, balanced: bool = True) -> Any:
     """Nearest shrunken centroids (PAM). The priors are equal, or else the classes' shares."""
     from harness_plugins.classifiers.linear.estimators import ShrunkenCentroids

@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from harness.typing import Floats
 from harness_plugins.classifiers.linear.centroids import fit_centroids
 from harness_plugins.classifiers.linear.lda import fit_lda
-from harness_plugins.classifiers.linear.rule import Fit, softmax
+from harness_plugins.classifiers.linear.rule import Fit
+from harness_plugins.classifiers.routes import softmax
 
 
 class LinearClassifier(ClassifierMixin, BaseEstimator):

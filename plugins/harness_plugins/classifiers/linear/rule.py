@@ -1,7 +1,7 @@
 """A linear rule, and the class means that such rules are fitted from."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -35,7 +35,16 @@ def class_means(X: Floats, y: Ints) -> tuple[Floats, Floats, Floats]:
     return X[0], means, residuals
 
 
-def softmax(scores: Floats) -> Floats:
-    """Turn a rule's scores (rows × classes) into probabilities. scipy's is slow to import."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+def score_by_rule(
+    fit: Fit,
+    X: Floats,
+    codes: Ints,
+    train: Ints,
+    test: Ints,
+    subsets: Iterable[Ints],
+    **options: Any,
+) -> Iterator[Floats]:
+    """Fit each subset on the `train` rows, and yield the scores of `test` rows × classes."""
+    for subset in subsets:
+        weights, intercepts = fit(X.T[subset[:, None], train].T, codes, **options)
+        yield X[test[:, None], subset] @ weights.T + intercepts

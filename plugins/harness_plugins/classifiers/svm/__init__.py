@@ -1,1 +1,1 @@
-"""The linear support vector machine, and the kernels that fit it."""
+"""Support vector machines, and the kernels that fit them."""

@@ -1,48 +1,19 @@
-"""Inner products of a fold's rows over subsets of its features, scaled to 0..1."""
+"""The matrix of kernel values between a fold's rows, over subsets of its features."""
 
 import numpy as np
 
 import harness
 from harness.typing import Floats, Ints
-from harness_plugins.classifiers._simd import LANES, broadcast, store
-from harness_plugins.classifiers._simd.products import CHUNK, SPARE, TILE, add_tile, empty_aligned
+from harness_plugins.classifiers._simd import LANES
+from harness_plugins.classifiers._simd.products import CHUNK, TILE, add_tile
+from harness_plugins.classifiers.svm.routes import BY_VARIANCE
 
-MIN_RANGE = 10 * np.finfo(np.float64).eps
-"""`MinMaxScaler` leaves a feature with a smaller range unscaled."""
-MAX_RANGES = 1e12
-"""A held-out value is kept within this many ranges, so that no product overflows."""
-
-
-@harness.kernel
-def scale(values: Floats, rows: Ints, trained: int, features: Ints) -> tuple[Floats, Ints]:
-    """Centre each distinct feature, and divide it by its range on the first `trained` of `rows`.
-
-    `values` is features × all rows. Returns distinct features × `rows` (float32, padded with 0),
-    and the index in it of each entry of `features`.
-
-    The intercept makes the origin arbitrary. Centring keeps float32 products accurate.
-    """
-    indices, distinct = _renumber(features)
-    scaled, raw = empty_aligned(len(distinct), len(rows) + SPARE), np.empty(len(rows))
-    for index in range(len(distinct)):
-        column = values[distinct[index]]
-        low, high, total = np.inf, -np.inf, 0.0
-        for row in range(trained):
-            raw[row] = value = column[rows[row]]
-            low, high, total = min(low, value), max(high, value), total + value
-        for row in range(trained, len(rows)):
-            raw[np.uint64(row)] = column[rows[np.uint64(row)]]
-        centre = total / trained if high > low else low
-        factor = 1.0 if high - low < MIN_RANGE else 1 / (high - low)
-        for row in range(len(rows) // LANES * LANES, scaled.shape[1], LANES):
-            store(scaled, index * scaled.shape[1] + row, broadcast(0))
-        for row in range(len(rows)):
-            scaled[index, row] = max(-MAX_RANGES, min((raw[row] - centre) * factor, MAX_RANGES))
-    return scaled, indices
+MAX_EXPONENT = 60.0
+"""A Gaussian kernel is no smaller than exp(−this), since subnormal numbers are slow."""
 
 
 @harness.kernel
-def _renumber(features: Ints) -> tuple[Ints, Ints]:
+def renumber(features: Ints) -> tuple[Ints, Ints]:
     """Return each feature's index among the distinct features, and those, by a hash table."""
     size = 2
     while size < 2 * len(features):
@@ -71,14 +42,46 @@ def fill_gram(scaled: Floats, subset: Ints, rows: int, trained: int, gram: Float
 
     `scaled` is features × rows, and `gram` is rows × rows with `SPARE` more of each.
     """
-    padded = -(-rows // LANES) * LANES
-    for start in range(0, len(subset), CHUNK):
-        chunk = subset[start : start + CHUNK]
-        for column in range(0, trained, LANES):
-            for row in range(column, padded, TILE):
+    for column in range(0, trained, LANES):
+        for start in range(0, len(subset), CHUNK):
+            chunk = subset[start : start + CHUNK]
+            for row in range(column, rows, TILE):
                 add_tile(scaled, scaled, chunk, row, column, start > 0, gram)
-    for first in range(LANES, padded, LANES):  # what lies above the diagonal is copied from below
-        for row in range(min(first, trained)):
+        for row in range(column + LANES, rows):  # copied across the diagonal while it is cached
             for offset in range(LANES):
-                above, below = np.uint64(row), np.uint64(first + offset)
+                above, below = np.uint64(column + offset), np.uint64(row)
                 gram[above, below] = gram[below, above]
+
+
+@harness.kernel
+def measure_rows(scaled: Floats, subset: Ints, trained: int, gamma: float) -> tuple[Floats, float]:
+    """Return each row's squared length over `subset`, and the value that `gamma` stands for."""
+    lengths = np.zeros(scaled.shape[1])
+    for feature in subset:
+        for row in range(len(lengths)):
+            lengths[row] += np.float64(scaled[feature, row]) ** 2
+    if gamma == BY_VARIANCE:  # of standardised features, it is 1 / those that are not constant
+        total = 0.0
+        for row in range(trained):
+            total += lengths[row]
+        gamma = 1 / max(np.rint(total / trained), 1.0)
+    return lengths, gamma
+
+
+@harness.kernel
+def apply_gaussian(products: Floats, left: Floats, right: Floats, gamma: float) -> None:
+    """Turn inner products into exp(−gamma · distance²), given their rows' squared lengths.
+
+    It takes exp(x) as exp(x / 256)²⁵⁶ with a short series, because that loop is vectorised and
+    one that calls `exp` is not. The error is below float32's.
+    """
+    factor = -gamma / 256
+    for row in range(len(left)):
+        own, cells = left[row], products[row]
+        for column in range(len(right)):
+            x = factor * (own + right[column] - 2.0 * cells[column])
+            x = min(max(x, -MAX_EXPONENT / 256), 0.0)
+            value = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
+            for _ in range(8):
+                value *= value
+            cells[column] = value

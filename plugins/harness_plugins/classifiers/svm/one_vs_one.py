@@ -1,103 +1,168 @@
-"""A one-against-one linear SVM on one fold, for many subsets."""
+"""A one-against-one SVM on one fold, for many subsets."""
+
+from itertools import combinations
 
 import numpy as np
 
 import harness
+from harness import Subsets
 from harness.typing import Floats, Ints
 from harness_plugins.classifiers._simd import LANES, broadcast, load, multiply_add, store
 from harness_plugins.classifiers._simd.products import SPARE, empty_aligned
-from harness_plugins.classifiers.svm.gram import fill_gram, scale
-from harness_plugins.classifiers.svm.smo import optimise
+from harness_plugins.classifiers.common import sort_by_class
+from harness_plugins.classifiers.scaling import scale
+from harness_plugins.classifiers.svm import blocks
+from harness_plugins.classifiers.svm.gram import (
+    apply_gaussian,
+    fill_gram,
+    measure_rows,
+    renumber,
+)
+from harness_plugins.classifiers.svm.linear_svm import GRAM_ROWS
+from harness_plugins.classifiers.svm.routes import LINEAR
+from harness_plugins.classifiers.svm.smo import GRADIENT, TOLERANCE, find_intercept, optimise
+
+TALL_ROWS, TALL_RATIO = 2000, 8
+"""A linear SVM is quicker by blocks when a pair of classes has more rows than this, and more than
+so many for each feature."""
 
 
-@harness.kernel
 def run_fold(
-    values: Floats,
+    X: Floats,
     y: Ints,
     train: Ints,
     test: Ints,
+    subsets: Subsets,
+    pairs: int,
+    *,
+    C: float,
+    gamma: float,
+    balanced: bool,
+) -> tuple[Ints, Floats]:
+    """Fit an SVM for each subset and pair of classes a < b, and let the pairs vote on `test`.
+
+    Returns the classes of subsets × test rows, and the decision values of subsets × the first
+    `pairs` pairs × test rows. Pairs are in lexical order, and a positive value favours b.
+    """
+    rows, starts, weights = sort_by_class(y[train], train, test, balanced)
+    trained, penalties, is_standard = len(train), C * weights, gamma != LINEAR
+    predicted = np.empty((len(subsets), len(test)), np.int64)
+    decisions = np.zeros((len(subsets), pairs, len(test)))
+    # Each subset's own size chooses its solver, so that the batch cannot change its answer.
+    by_blocks = subsets.sizes < _block_limit(trained, len(weights), gamma)
+    for index in by_blocks.nonzero()[0]:
+        subset = subsets.features[subsets.bounds[index] : subsets.bounds[index + 1]]
+        scaled = np.empty((len(subset), len(rows)), np.float32)
+        scale(X.T, rows, trained, subset, is_standard, scaled)
+        margins = _fit_by_blocks(scaled, starts, penalties, gamma)
+        _vote(margins, starts, predicted[index], decisions[index])
+    if len(whole := (~by_blocks).nonzero()[0]):
+        indices, distinct = renumber(subsets.features)
+        # Rows of an odd number of vectors do not compete for the same places in the cache.
+        scaled = empty_aligned(len(distinct), (-(-(len(rows) + SPARE) // LANES) | 1) * LANES)
+        scale(X.T, rows, trained, distinct, is_standard, scaled)
+        batch = scaled, indices, subsets.bounds, whole
+        _fit_whole(*batch, starts, penalties, gamma, predicted, decisions)
+    return predicted, decisions
+
+
+def _block_limit(trained: int, classes: int, gamma: float) -> float:
+    """Return the number of features below which a subset is fitted block by block."""
+    if trained > GRAM_ROWS:
+        return np.inf
+    of_pair = 2 * trained / classes
+    return of_pair / TALL_RATIO if gamma == LINEAR and of_pair > TALL_ROWS else 0
+
+
+def _fit_by_blocks(scaled: Floats, starts: Ints, penalties: Floats, gamma: float) -> Floats:
+    """Return the decision values of pairs × test rows, for one subset of many rows."""
+    if gamma != LINEAR:
+        gamma = measure_rows(scaled, np.arange(len(scaled)), starts[-1], gamma)[1]
+    *members, held_out = np.split(scaled.T, starts[1:])
+    pairs = list(combinations(range(len(members)), 2))
+    margins = np.zeros((len(pairs), len(held_out)), np.float32)
+    for pair, (a, b) in enumerate(pairs):
+        if len(members[a]) and len(members[b]):
+            bounds = penalties[a], penalties[b]
+            margins[pair] = -blocks.decide(members[a], members[b], held_out, bounds, gamma)
+    return margins
+
+
+@harness.kernel
+def _fit_whole(
+    scaled: Floats,
     features: Ints,
     bounds: Ints,
-    C: float,
-    balanced: bool,
-    first: int,
+    chosen: Ints,
+    starts: Ints,
+    penalties: Floats,
+    gamma: float,
     predicted: Ints,
     decisions: Floats,
 ) -> None:
-    """Fit an SVM for each subset and pair of classes a < b, and let the pairs vote on `test`.
+    """Fill `predicted` and `decisions` from the whole Gram matrix of each `chosen` subset.
 
-    `values` is features × rows, and subset i is `features[bounds[i]:bounds[i + 1]]`. The results
-    are written from column `first` on: `predicted` is subsets × held-out rows, and `decisions` is
-    subsets × held-out rows × as many pairs as are wanted, positive for class b.
+    `scaled` is features × rows, and subset i is `features[bounds[i]:bounds[i + 1]]`.
     """
-    rows, starts = _sort_by_class(y, train, test)
-    classes, trained = len(starts) - 1, len(train)
-    penalties = _class_penalties(starts, C, balanced)
-    scaled, indices = scale(values, rows, trained, features)
-    gram = empty_aligned(len(rows) + SPARE, len(rows) + SPARE)
+    classes, trained, tested = len(penalties), starts[-1], predicted.shape[1]
+    padded = -(-(trained + tested) // LANES) * LANES
+    gram = empty_aligned(trained + tested + SPARE, scaled.shape[1])
     gram[:] = 0  # vectors that overshoot must not meet stray bits, which can be slow
-    pair_gram = empty_aligned(trained, len(rows) + SPARE) if classes > 2 else gram
-    state, signed = empty_aligned(4, gram.shape[1]), np.empty(gram.shape[1])
-    margins = np.zeros(len(test) + LANES, np.float32)
-    votes = np.empty((classes, len(test)), np.int32)
-    for subset in range(len(bounds) - 1):
-        fill_gram(scaled, indices[bounds[subset] : bounds[subset + 1]], len(rows), trained, gram)
-        votes[:], pair = 0, 0
+    pair_gram = empty_aligned(trained, gram.shape[1]) if classes > 2 else gram
+    state, signed = empty_aligned(4, gram.shape[1]), np.empty(trained)
+    margins = empty_aligned(classes * (classes - 1) // 2, tested)
+    for index in chosen:
+        subset = features[bounds[index] : bounds[index + 1]]
+        fill_gram(scaled, subset, trained + tested, trained, gram)
+        if gamma != LINEAR:
+            lengths, inverse_width = measure_rows(scaled, subset, trained, gamma)
+            apply_gaussian(gram, lengths[:trained], lengths[:padded], inverse_width)
+        pair = -1
         for a in range(classes):
             for b in range(a + 1, classes):
+                pair += 1
                 of_a, of_b = starts[a + 1] - starts[a], starts[b + 1] - starts[b]
                 if not (of_a and of_b):
                     continue
                 if classes > 2:
                     _copy_pair(gram, starts, a, b, pair_gram)
-                intercept = optimise(
-                    pair_gram, of_a + of_b, of_a, penalties[a], penalties[b], signed, state
+                rows = of_a + of_b
+                for row in range(rows):
+                    signed[row], state[GRADIENT, row] = 0.0, 1 if row < of_a else -1
+                # Any row of class a may start. From the last, the steps are mostly libsvm's.
+                up = 0 if gamma == LINEAR else of_a - 1
+                optimise(
+                    pair_gram, rows, of_a, penalties[a], penalties[b], signed, state, up, TOLERANCE
                 )
-                _fill_margins(gram, starts, a, b, signed, intercept, margins)
-                for row in range(len(test)):
-                    votes[a, row] += margins[row] < 0
-                    votes[b, row] += margins[row] >= 0
-                if pair < decisions.shape[2]:
-                    for row in range(len(test)):
-                        decisions[subset, first + row, pair] = margins[row]
-                pair += 1
-        for row in range(len(test)):
-            winner = y[rows[0]]  # the lowest class that is present
-            for label in range(classes):
-                if votes[label, row] > votes[winner, row]:
-                    winner = label
-            predicted[subset, first + row] = winner
+                intercept = find_intercept(state, rows)
+                _fill_margins(gram, starts, a, b, signed, intercept, margins[pair])
+        _vote(margins, starts, predicted[index], decisions[index])
 
 
 @harness.kernel
-def _class_penalties(starts: Ints, C: float, balanced: bool) -> Floats:
-    """Return each class's C. Balanced, it is C · rows / (classes present · the class's rows)."""
-    penalties, present = np.empty(len(starts) - 1), 0
-    for label in range(len(penalties)):
-        present += starts[label + 1] > starts[label]
-    for label in range(len(penalties)):
-        size = max(starts[label + 1] - starts[label], 1)
-        penalties[label] = C * (starts[-1] / (present * size)) if balanced else C
-    return penalties
+def _vote(margins: Floats, starts: Ints, predicted: Ints, decisions: Floats) -> None:
+    """Fill `predicted` with each test row's class, by the `margins` of pairs × test rows.
 
-
-@harness.kernel
-def _sort_by_class(y: Ints, train: Ints, test: Ints) -> tuple[Ints, Ints]:
-    """Return the training rows class by class, then the test rows; and where each class starts."""
-    classes = 0
-    for row in train:
-        classes = max(classes, y[row] + 1)
-    rows, starts = np.empty(len(train) + len(test), np.uint64), np.empty(classes + 1, np.int64)
-    starts[0] = filled = 0
-    for label in range(classes):
-        for row in train:
-            if y[row] == label:
-                rows[filled] = row
-                filled += 1
-        starts[label + 1] = filled
-    for index in range(len(test)):
-        rows[filled + index] = test[index]
-    return rows, starts
+    Equal votes go to the lowest class. The first pairs' margins are copied to `decisions`.
+    """
+    classes, pair = len(starts) - 1, 0
+    votes = np.zeros((classes, len(predicted)), np.int32)
+    for a in range(classes):
+        for b in range(a + 1, classes):
+            if starts[a] < starts[a + 1] and starts[b] < starts[b + 1]:
+                for row in range(len(predicted)):
+                    votes[a, row] += margins[pair, row] < 0
+                    votes[b, row] += margins[pair, row] >= 0
+                if pair < len(decisions):
+                    for row in range(len(predicted)):
+                        decisions[pair, row] = margins[pair, row]
+            pair += 1
+    for row in range(len(predicted)):
+        winner = classes - 1  # it is present, also where it is the only class and has no vote
+        for label in range(classes - 2, -1, -1):
+            if votes[label, row] >= max(votes[winner, row], 1):
+                winner = label
+        predicted[row] = winner
 
 
 @harness.kernel
@@ -121,7 +186,7 @@ def _fill_margins(
     gram: Floats, starts: Ints, a: int, b: int, signed: Floats, intercept: float, margins: Floats
 ) -> None:
     """Fill each test row t's decision value, −(Σ βₛ K[s, t] + intercept): positive for class b."""
-    for start in range(0, len(margins) - LANES, LANES):
+    for start in range(0, len(margins), LANES):
         total, index = broadcast(-intercept), 0
         for label in (a, b):
             for row in range(starts[label], starts[label + 1]):

@@ -29,11 +29,25 @@ GRADIENT, DIAGONAL, RISING, FALLING = range(4)
 
 def solve(gram: Floats, positives: int, C: float) -> Floats:
     """Return β for any square Gram matrix whose first `positives` rows have y = +1."""
+    signed, sides = np.zeros(len(gram)), np.where(np.arange(len(gram)) < positives, 1.0, -1.0)
+    return resume(gram, positives, (C, C), signed, sides, 0, TOLERANCE)
+
+
+def resume(
+    gram: Floats,
+    positives: int,
+    penalties: tuple[float, float],
+    signed: Floats,
+    gradient: Floats,
+    up: int,
+    tolerance: float,
+) -> Floats:
+    """Return β as `optimise` leaves it, for arrays of any type and without padding."""
     rows, width = len(gram), -(-len(gram) // LANES) * LANES
-    padded, signed = np.zeros((rows, width), np.float32), np.empty(width)
-    padded[:, :rows] = gram
-    optimise(padded, rows, positives, C, C, signed, np.empty((4, width), np.float32))
-    return signed[:rows]
+    padded, state = np.zeros((rows, width), np.float32), np.zeros((4, width), np.float32)
+    padded[:, :rows], state[GRADIENT, :rows], signed = gram, gradient, signed.copy()
+    optimise(padded, rows, positives, *penalties, signed, state, up, tolerance)
+    return signed
 
 
 @harness.kernel
@@ -45,28 +59,31 @@ def optimise(
     C_negative: float,
     signed: Floats,
     state: Floats,
-) -> float:
-    """Fill `signed` with β and return the intercept.
+    up: int,
+    tolerance: float,
+) -> None:
+    """Improve β, which is `signed`, until no optimality condition is violated by `tolerance`.
 
     It maximises Σ yₜβₜ − ½ βᵀKβ, with Σ βₜ = 0 and each yₜβₜ between 0 and its class's C.
     `gram` is float32. Of its first `rows` rows and columns, the first `positives` have y = +1.
-    `state` is a float32 workspace of 4 × the width of `gram`.
+    `state` is float32, 4 × the width of `gram`, and holds the gradient at β. Of the rows that can
+    rise, `up` has the largest gradient.
     """
     padded = -(-rows // LANES) * LANES
-    for row in range(padded):
-        state[GRADIENT, row] = 1 if row < positives else -1
-        state[DIAGONAL, row] = gram[row, row] if row < rows else 0
-        state[RISING, row] = 0 if row < positives else _EXCLUDED
-        state[FALLING, row] = 0 if positives <= row < rows else _EXCLUDED
-        signed[row] = 0.0
+    for row in range(rows):
+        state[DIAGONAL, row] = gram[row, row]
+        state[RISING, row] = _EXCLUDED * (signed[row] >= C_positive * (row < positives))
+        state[FALLING, row] = _EXCLUDED * (signed[row] <= -C_negative * (row >= positives))
+    for row in range(rows, padded):
+        state[GRADIENT, row], state[DIAGONAL, row] = -1, 0
+        state[RISING, row] = state[FALLING, row] = _EXCLUDED
     index_bits = 1
     while index_bits < padded:
         index_bits = 2 * index_bits + 1
 
-    up = 0
     for _ in range(max(10_000_000, 100 * rows)):
         down, violation = _select_partner(gram, state, padded, up, index_bits)
-        if violation < TOLERANCE:
+        if violation < tolerance:
             break
         upper, lower = C_positive * (up < positives), -C_negative * (down >= positives)
         max_rise, max_fall = upper - signed[up], signed[down] - lower
@@ -78,7 +95,6 @@ def optimise(
         state[RISING, up], state[FALLING, up] = _EXCLUDED * (step == max_rise), 0
         state[RISING, down], state[FALLING, down] = 0, _EXCLUDED * (step == max_fall)
         up = _update_gradient(gram, state, padded, up, down, np.float32(step), index_bits)
-    return _intercept(state, rows)
 
 
 @harness.kernel
@@ -119,7 +135,7 @@ def _update_gradient(
 
 
 @harness.kernel
-def _intercept(state: Floats, rows: int) -> float:
+def find_intercept(state: Floats, rows: int) -> float:
     """Return the free rows' mean gradient or, without any, the middle of the allowed interval."""
     total, free, low, high = 0.0, 0, -np.inf, np.inf
     for row in range(rows):

@@ -1,0 +1,1 @@
+"""Logistic regression, and the kernels that fit it."""
