@@ -175,5 +175,6 @@ def harness_metrics() -> Components | None:
     -------
     mapping of str to callable
         Names, and functions `metric(truth, predicted)`.
-        Each returns one finite number, higher for better. It need not lie in 0..1.
+        Each returns one finite number. Higher is better, unless it has the trait
+        `lower_is_better`.
     """

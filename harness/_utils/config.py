@@ -1,4 +1,4 @@
-"""Strict tables of settings, and plain words for what is wrong with one."""
+"""Validates tables of settings, and words their errors for the user."""
 
 import typing
 from collections.abc import Mapping

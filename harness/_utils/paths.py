@@ -80,11 +80,11 @@ class OutputFolder:
 
     @property
     def names(self) -> list[str]:
-        """Every file that was ever written, whatever has become of it."""
+        """The names of all the files that were ever written here, even if since deleted."""
         return list(self._checksums)
 
     def adopt(self, name: str) -> None:
-        """Count a file as ours, as it now stands. The next `save` lists it."""
+        """Count a file, as it is now, as written by harness. The next `save` lists it."""
         self._adopted[name] = _checksum((self.folder / name).read_bytes())
         self._checksums[name].add(self._adopted[name])
 

@@ -1,4 +1,4 @@
-"""What this process is doing, for whoever watches it, and a clock that skips set-up work."""
+"""Reports what this process is doing, and keeps clocks that leave out imports and compiling."""
 
 import time
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ class Activity(IntEnum):
 
 
 class Watcher:
-    """Receives what the process does, and ignores it. A worker installs one that reports."""
+    """Receives what the process does. This base class ignores it; a worker's reports it."""
 
     def calling(self, label: str) -> None:
         """A plugin call begins."""

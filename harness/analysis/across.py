@@ -67,7 +67,7 @@ class Ranking:
 
     @cached_property
     def corrected(self) -> float | None:
-        """What to expect of the method with the best mean."""
+        """The best mean score, corrected for having been chosen as the best."""
         return corrected_score(self.standings, self.names)
 
     @property
@@ -75,7 +75,7 @@ class Ranking:
         return significance.sets_needed(len(self.names) - 1)
 
     def pooled_among(self, methods: Iterable[str]) -> Comparison | None:
-        """Test some of the methods alone, such as those of one size."""
+        """Run the pooled tests on a subset of the methods, such as those of one size."""
         if self._evidence is None:
             return None
         rows = sorted(self.names.index(name) for name in methods if name in self.means)
@@ -132,7 +132,7 @@ class Ranking:
 
 
 def rank_across(standings: list[Standing]) -> Ranking | None:
-    """Return None unless two methods finished on the same two or more data sets."""
+    """Rank the methods. Return None unless at least two finished on two or more data sets."""
     standings = [standing for standing in standings if standing.entries]
     if len(standings) < 2:
         return None
@@ -141,7 +141,7 @@ def rank_across(standings: list[Standing]) -> Ranking | None:
 
 
 def bars(order: list[str], differing: Iterable[tuple[str, str]]) -> list[range]:
-    """Return the longest stretches of `order` in which no two methods differ."""
+    """Return the longest ranges of `order` in which no two methods differ."""
     apart = set(map(frozenset, differing))
     found: list[range] = []
     stop = 0

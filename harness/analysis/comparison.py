@@ -1,4 +1,4 @@
-"""Which methods differ: each against a control, or else which cannot be the best."""
+"""Significance tests between methods: against a control, or else each against all others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,32 +14,33 @@ from harness.typing import Floats
 
 
 class Pair(NamedTuple):
-    """A test between two methods, of which `better` is ahead or level."""
+    """A test between two methods. `better` scored at least as well as `worse`."""
 
     better: str
     worse: str
     difference: float
     p: float
     adjusted: float
-    """By Holm: over the tests against the control, or else over those against `worse`."""
+    """The p-value after Holm's correction over the tests against the control, or `worse`."""
     significant: bool
 
 
 class Evidence(NamedTuple):
-    """How far the methods are apart, and how well that is known. Arrays are methods × methods."""
+    """The differences between methods and their uncertainty. Arrays are methods × methods."""
 
     leads: Floats
     """By how much the row's method is better than the column's."""
     variances: Floats
     degrees: Floats
-    """Of freedom."""
+    """The degrees of freedom."""
 
     @classmethod
     def from_influence(cls, merits: Floats, influence: Floats) -> Self:
-        """Take the inflated jackknife variance of each lead, from methods × units.
+        """Estimate each difference's variance by the jackknife. `influence` is methods × units.
 
-        Where a few units make up most of it, as a rare class does, it is less certain. The degrees
-        of freedom are therefore 2 (Σd²)² / Σd⁴ for the paired differences d, after Satterthwaite.
+        The variance is less certain if a few units, such as a rare class, make up most of it. The
+        degrees of freedom are therefore 2 (Σd²)² / Σd⁴ for the paired differences d, after
+        Satterthwaite.
         """
         units, centred = influence.shape[1], influence - influence.mean(axis=1, keepdims=True)
         squares, fourths = (
@@ -52,7 +53,7 @@ class Evidence(NamedTuple):
 
     @classmethod
     def from_folds(cls, merits: Floats, factor: float) -> Self:
-        """Take `factor` times the variance of the paired differences, from methods × folds."""
+        """Estimate each difference's variance from `merits`, which is methods × folds."""
         variances = np.array([(row - merits).var(axis=1, ddof=1) for row in merits]) * factor
         means = merits.mean(axis=1)
         return cls(
@@ -88,7 +89,7 @@ class Comparison:
 
     @cached_property
     def deciding(self) -> dict[str, Pair]:
-        """Each method's test against the control, or else against the rival clearest ahead."""
+        """Each method's test against the control, or else its lost test with the lowest p."""
         found = {}
         for pair in sorted(self.pairs.values(), key=lambda pair: -pair.adjusted):
             found[pair.better if pair.worse == self.control else pair.worse] = pair
@@ -108,7 +109,7 @@ class Comparison:
 
     @property
     def undecided(self) -> list[str]:
-        """Those that cannot be told from the control, or else that may be the best."""
+        """The methods that do not differ from the control, or else that may be the best."""
         decided = {self.control, *self.ahead, *self.behind}
         return [name for name in self.names if name not in decided]
 
@@ -146,10 +147,10 @@ def _tested(names: list[str], control: str | None) -> list[tuple[int, int]]:
 def _compare(
     test: str, names: list[str], leads: Floats, p: Floats, control: str | None
 ) -> Comparison | None:
-    """Correct the p-values, which are above the diagonal, for k − 1 tests.
+    """Correct the p-values, which are above the diagonal of `p`, for k − 1 tests of k methods.
 
-    That is enough without a control too: the truly best method can lose to only k − 1 rivals, so
-    it is wrongly ruled out no more often than that (Hsu's comparisons with the best).
+    That is enough without a control too: the truly best method can lose to only k − 1 rivals, so it
+    is wrongly ruled out no more often than that (Hsu's comparisons with the best).
     """
     if not (tested := _tested(names, control)):
         return None
@@ -158,7 +159,7 @@ def _compare(
         families.setdefault(second if control is None else None, []).append((first, second))
     pairs = {}
     for family in families.values():
-        raw = np.ones(len(names) - 1)  # rivals that are behind count, and cannot win
+        raw = np.ones(len(names) - 1)  # a rival that scored lower counts as a test with p = 1
         raw[: len(family)] = [p[indices] for indices in family]
         for (a, b), adjusted in zip(family, significance.holm(raw).tolist(), strict=False):
             figures = float(leads[a, b]), float(p[a, b]), adjusted

@@ -1,4 +1,4 @@
-"""How one stored result differs from another. The gate and the history both judge by this."""
+"""Lists how one stored result differs from another, for `compare` and `history`."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple

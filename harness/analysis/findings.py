@@ -1,4 +1,4 @@
-"""All that is worked out from one run, once, for every report and export."""
+"""The statistics of one run, computed once and shared by every report and export."""
 
 from dataclasses import dataclass
 

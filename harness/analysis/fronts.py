@@ -19,14 +19,14 @@ class Fronts(NamedTuple):
     """One method's fronts on one data set, one for each job."""
 
     own: list[Front]
-    """With the search's own scores."""
+    """The fronts with the search's own scores."""
     held_out: list[Front]
     """The same subsets with their scores on held-out samples, in the jobs that have those."""
     own_volume: float | None
     held_out_volume: float | None
-    """Mean hypervolumes. None without a worst score to start from."""
+    """The mean hypervolumes. None if the metric has no worst score to measure from."""
     largest: int
-    """The size up to which they reach: that of the largest subset of any method."""
+    """The size of the largest subset of any method, at which the hypervolumes end."""
 
 
 def fronts_of(standing: Standing) -> dict[str, Fronts]:
@@ -74,7 +74,7 @@ def hypervolume(front: Front, largest: int, worst: float, metric: MetricRecord) 
 
 
 def mean_front(fronts: list[Front], sizes: Iterable[int]) -> list[tuple[float, float]]:
-    """Return the mean score within each of the sizes that every front has a subset for."""
+    """Return the mean score at each size for which every front has a subset that small."""
     smallest = max(front[0][0] for front in fronts)
     return [
         (size, fmean(front[bisect(front, (size, np.inf)) - 1][1] for front in fronts))

@@ -1,4 +1,4 @@
-"""The regression verdict over a base and a new side, each of one run or several."""
+"""Decides whether new runs regressed against base runs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -37,13 +37,13 @@ class Verdict:
 
     @property
     def outcome(self) -> str:
-        """The verdict. A regression stands, whatever else could not be measured."""
+        """ "regression", "unmeasured" or "pass": the first of these that applies."""
         kinds = {difference.kind for *_, difference in self.findings()}
         return next((kind for kind in ("regression", "unmeasured") if kind in kinds), "pass")
 
 
 def judge(base: list[Run], new: list[Run], limits: Limits) -> Verdict:
-    """Hold the new runs against the base."""
+    """Compare the new runs with the base runs."""
     keys = dict.fromkeys(key for run in base + new for key in run.by_names)
     results = {key: _differences(base, new, key, limits) for key in keys}
     comparable = [

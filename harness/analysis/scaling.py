@@ -10,7 +10,7 @@ class Step(NamedTuple):
     workers: int
     seconds: float
     speed_up: float
-    """Against the fewest workers, counted as that many."""
+    """Relative to the run with the fewest workers, whose speed-up is its number of workers."""
 
     @property
     def efficiency(self) -> float:

@@ -8,17 +8,19 @@ ALPHA = 0.05
 DIGITS = 10
 """Scores and their differences are rounded to this, so that rounding errors break no tie."""
 INFLATION = 2
-"""Resampling the held-out answers misses what other training samples would change. In simulation,
-doubling the variance makes up for that (`benchmarks/power.py`)."""
+"""The factor on a jackknife variance, which misses the variation between training sets.
+
+In simulation, doubling makes up for that (`benchmarks/power.py`).
+"""
 
 
 def corrected_factor(folds: int, test_over_train: float) -> float:
-    """Return what turns the variance of overlapping folds into their mean's (Nadeau and Bengio)."""
+    """Return the variance of a mean over folds, per unit of their variance (Nadeau and Bengio)."""
     return 1 / folds + test_over_train
 
 
 def margin(variance: float, degrees: float, tests: int = 1) -> float:
-    """Return half the width of a 95% interval, widened by Bonferroni for so many tests."""
+    """Return half the width of a 95% interval, with Bonferroni's correction for `tests` tests."""
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees, 1 - ALPHA / 2 / tests)) * round(variance**0.5, DIGITS)
@@ -30,12 +32,12 @@ def t_test(differences: Floats, variances: Floats, degrees: Floats) -> Floats:
 
     size, error = np.abs(differences).round(DIGITS), np.sqrt(variances).round(DIGITS)
     p = 2 * stdtr(degrees, -size / np.where(error > 0, error, 1))
-    # The same difference in every unit has no t. All that it shows is its sign.
+    # If every unit has the same difference, t is undefined, so the sign test stands in.
     return np.where((error == 0) & (size > 0), 2.0**-degrees, p)
 
 
 def binomial_interval(share: float, trials: float) -> tuple[float, float]:
-    """Return Clopper and Pearson's 95% interval for a share of so many trials."""
+    """Return Clopper and Pearson's 95% interval for a share of successes in `trials` trials."""
     from scipy.special import betaincinv
 
     hits, misses = share * trials, (1 - share) * trials

@@ -1,4 +1,4 @@
-"""Judges CPU time, where the timings can bear it.
+"""Decides whether CPU time regressed, if the timings are reliable enough to tell.
 
 Identical runs do the same jobs, so jobs are paired. Noise only ever adds time, so each job counts
 with its least time over a side's runs.
@@ -15,12 +15,12 @@ from harness.store.record import Result, Run
 from harness.typing import Floats
 
 REPEATED = 3
-"""Runs per side from which a burst of noise is unlikely to have hit one job in all of them."""
+"""With this many runs on each side, a burst of noise is unlikely to hit one job in all of them."""
 LEAST_SECONDS_REPEATED = 0.002
 LEAST_JOBS, LEAST_SECONDS = 10, 0.1
-"""What fewer runs need instead: work that outlasts a burst."""
+"""With fewer runs, a timing is judged only if it has this much work, to outlast a burst."""
 BLATANT = 3
-"""A ratio that no burst explains, however brief the work."""
+"""A slowdown too large for noise, however brief the work."""
 AGREEING = 0.75
 """With few runs, this share of the jobs must show a good part of the slowdown themselves."""
 
@@ -45,7 +45,7 @@ class Timing:
 class Speed:
     timings: list[Timing] = field(default_factory=list)
     obstacle: str | None = None
-    """Why nothing was judged."""
+    """Why speed could not be judged, or None if it was."""
 
 
 def judge_speed(base: list[Run], new: list[Run], keys: list[Key], limit: float) -> Speed:

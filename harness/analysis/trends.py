@@ -1,4 +1,4 @@
-"""Each result over many runs, and the first run of each change."""
+"""Follows each result over many runs, and finds the run in which each change first appears."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,9 +8,9 @@ from harness.analysis.differences import Key, Limits, differences
 from harness.store.record import Run
 
 WINDOW = 3
-"""A step in CPU time counts when this many runs after it stand clear of those before it."""
+"""A change in CPU time counts if this many runs after it all differ from the runs before it."""
 LOOK_BACK = 6
-"""Up to this many runs before it count, so that the end of a noisy spell is no step."""
+"""How many earlier runs they are compared with, so that the end of a noisy spell is no change."""
 
 
 @dataclass

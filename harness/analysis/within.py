@@ -1,4 +1,4 @@
-"""How the methods stand on one data set."""
+"""Scores, intervals and tests of the methods on one data set."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ from harness.typing import Floats, Ints
 
 
 def sign_of(metric: MetricRecord) -> int:
-    """Return what turns a score into a merit, of which more is better, and back."""
+    """Return −1 for a loss and otherwise 1. A score times this is a merit: higher is better."""
     return 1 if metric.higher_is_better else -1
 
 
@@ -51,7 +51,7 @@ class Entry:
 
     @cached_property
     def fold_scores(self) -> Floats:
-        """The score of each fold that has one; under leave-one-out, its share of hits."""
+        """Each fold's score or, under leave-one-out, its share of right predictions."""
         folds = self.result.folds
         scores = [s for fold in folds if (s := fold.score) is not None]
         interval = self.result.dataset.splitter.interval
@@ -70,7 +70,7 @@ class Entry:
 
     @cached_property
     def fold_factor(self) -> float:
-        """What turns the variance of `fold_scores` into that of their mean."""
+        """The factor that turns the variance of `fold_scores` into that of their mean."""
         held_out = fmean(len(fold.test) for fold in self.result.folds)
         test_over_train = held_out / (len(self.result.dataset.samples) - held_out)
         return significance.corrected_factor(len(self.fold_scores), test_over_train)
@@ -99,8 +99,9 @@ class Entry:
     def interval(self) -> tuple[float, float] | None:
         """The 95% interval, within the metric's range. None under `paper`.
 
-        Where all folds score the same, as perfect ones do, it is the binomial one. So it is on one
-        test set, with as many trials as give the jackknife's variance (Korn and Graubard).
+        It is the binomial interval if all folds score the same, as perfect ones do. On a single
+        test set it is binomial too, with as many trials as give the jackknife's variance (Korn and
+        Graubard).
         """
         metric = self._run.suite.metric
         if self._run.optimistic:
@@ -147,7 +148,7 @@ class Entry:
 
     @cached_property
     def stability(self) -> Stability | None:
-        """Among the features that were free to choose: `include` would only flatter it."""
+        """The stability of the selection, without the features that `include` forces."""
         dataset = self.result.dataset
         free = np.ones(len(dataset.features), np.bool_)
         free[dataset.include] = False
@@ -155,7 +156,7 @@ class Entry:
 
     @cached_property
     def frequencies(self) -> dict[int, float]:
-        """The share of folds that selected each feature; the most frequent, then best, first."""
+        """The share of folds that selected each feature, in order of frequency and then rank."""
         chosen = np.concatenate(self.subsets)
         counts = np.bincount(chosen)
         positions = np.bincount(chosen, np.concatenate([np.arange(len(s)) for s in self.subsets]))
@@ -176,7 +177,7 @@ class Standing:
     entries: dict[str, Entry]
     """The finished methods, best first. Ties go to fewer features."""
     lacking: list[Result]
-    """Those that failed or are unfinished."""
+    """The results that failed or are unfinished."""
     run: Run
 
     @property
@@ -199,7 +200,7 @@ class Standing:
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        """From the samples or, without `influence`, from the folds. None under `paper`."""
+        """The methods' differences, by the jackknife or else by folds. None under `paper`."""
         entries = list(self.entries.values())
         if len(entries) < 2 or self.run.optimistic:
             return None
@@ -217,7 +218,7 @@ class Standing:
         return self.compare_among([method.name for method in self.run.methods])
 
     def compare_among(self, methods: list[str]) -> Comparison | None:
-        """Test some of the methods alone, such as those of one size."""
+        """Run the tests on a subset of the methods, such as those of one size."""
         if self.evidence is None:
             return None
         names = [name for name in self.entries if name in methods]
@@ -227,11 +228,11 @@ class Standing:
 
     @cached_property
     def corrected(self) -> float | None:
-        """What to expect of the method that scored best here."""
+        """The best score, corrected for having been chosen as the best."""
         return corrected_score([self], list(self.entries))
 
     def rows_of(self, names: list[str]) -> list[int]:
-        """Return where these methods stand in `influence` and `evidence`."""
+        """Return the rows of these methods in `influence` and `evidence`."""
         row_of = {name: row for row, name in enumerate(self.entries)}
         return [row_of[name] for name in names]
 
@@ -259,7 +260,7 @@ def corrected_score(standings: list[Standing], names: list[str]) -> float | None
 
 
 def _trials(result: Result) -> float:
-    """Count the held-out units, as a mean over classes sees them: a rare class limits it."""
+    """Return the effective number of held-out units in a mean over classes, for an interval."""
     dataset, tested = result.dataset, {sample for fold in result.folds for sample in fold.test}
     rows = [row for row, sample in enumerate(dataset.samples) if sample in tested]
     unit_of = dataset.groups or dataset.samples

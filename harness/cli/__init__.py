@@ -22,27 +22,29 @@ from harness.cli import (
     scaling,
     select,
 )
+from harness.cli.data_options import DataCommand
 from harness.errors import InputError
 
 app = typer.Typer(
     add_completion=False,
+    context_settings={"max_content_width": 100},
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
 
 
+app.command()(init.init)
 app.command()(run.run)
-app.command()(inspect.inspect)
-app.command()(datasets.datasets)
-app.command()(scaling.scaling)
-app.command()(select.select)
-app.command()(apply.apply)
-app.command()(export.export)
 app.command()(report.report)
+app.command(cls=DataCommand)(inspect.inspect)
+app.command()(datasets.datasets)
+app.command(cls=DataCommand)(select.select)
+app.command(cls=DataCommand)(apply.apply)
+app.command()(export.export)
 app.command()(compare.compare)
 app.command()(history.history)
-app.command()(init.init)
+app.command()(scaling.scaling)
 app.add_typer(plugins.app, name="plugins")
 
 
@@ -58,7 +60,10 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Honest, fast benchmarking of feature selection on wide data."""
+    """Compare feature selection methods on wide data, and make gene panels.
+
+    To try it, run `harness run microarray` or `harness select bundled:colon`.
+    """
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from harness.errors import InputError
 if TYPE_CHECKING:
     from harness.report.document import Block
 
-SIDE = "A run's folder, its results.json, or a folder of repeated runs."
+SIDE = "its folder, its results.json, or a folder of repeated runs."
 
 
 class Format(StrEnum):
@@ -24,20 +24,32 @@ class Format(StrEnum):
 
 
 def compare(
-    base: Annotated[Path, typer.Argument(metavar="BASE", help=SIDE)],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help=SIDE)],
+    base: Annotated[Path, typer.Argument(metavar="BASE", help=f"The earlier run: {SIDE}")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help=f"The run to check: {SIDE}")],
     format: Annotated[Format, typer.Option(help="How to print the verdict.")] = Format.terminal,
     as_json: Annotated[bool, typer.Option("--json", help="Short for --format json.")] = False,
-    tolerance: Annotated[float, typer.Option(min=0, help="How far a score may fall.")] = 1e-9,
+    tolerance: Annotated[
+        float, typer.Option(min=0, metavar="X", help="How far a score may fall.")
+    ] = 1e-9,
     slowdown: Annotated[
-        float, typer.Option(min=1, help="The ratio by which CPU time or evaluations may rise.")
+        float,
+        typer.Option(
+            min=1, metavar="X", help="The ratio by which CPU time or evaluations may rise."
+        ),
     ] = 1.25,
     allow_changed_features: Annotated[
-        bool, typer.Option("--allow-changed-features", help="Only note other selected features.")
+        bool,
+        typer.Option(
+            "--allow-changed-features", help="Do not fail if other features are selected."
+        ),
     ] = False,
     speed: Annotated[bool, typer.Option(help="Whether to judge CPU time.")] = True,
 ) -> None:
-    """Judge a run against a base. Exits 1 on a regression, and 3 if it could not measure."""
+    """Check a run for regressions against an earlier one.
+
+    It compares scores, selected features, evaluations and CPU time. The exit status is 1 on a
+    regression, and 3 if the runs could not be compared.
+    """
     from harness.analysis.differences import Limits
     from harness.analysis.gate import EXIT_STATUS, judge
     from harness.report.markdown import to_markdown

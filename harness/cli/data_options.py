@@ -1,4 +1,4 @@
-"""The DATA OPTIONS flags, declared once for every command that reads a data set.
+"""The flags of the data options, declared once for every command that reads a data set.
 
 @with_data_options
 def command(source: str, data: DataFlags) -> None:
@@ -7,12 +7,14 @@ def command(source: str, data: DataFlags) -> None:
 
 import functools
 import inspect
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from harness.cli.settings import component_of
 from harness.errors import InputError
@@ -24,27 +26,27 @@ if TYPE_CHECKING:
 
 _FLAGS: dict[str, tuple[Any, str, str]] = {
     "labels": (str, "FILE", "A separate sheet of labels, joined on sample id."),
-    "target": (str, "COLUMN", "What to predict; first or last where there is no header."),
+    "target": (str, "COLUMN", "The column to predict. Without a header: first or last."),
     "outcome": (str, "continuous", "Say that the target is a quantity."),
-    "event": (str, "COLUMN", "Whether the event happened. The target is then its time."),
-    "horizon": (float, "TIME", "The time by which the event's probability is predicted."),
-    "groups": (str, "COLUMN", "Samples that share this value stay in one fold; or none."),
+    "event": (str, "COLUMN", "For survival: whether the event happened. --target is its time."),
+    "horizon": (float, "TIME", "For survival: predict the chance of the event by this time."),
+    "groups": (str, "COLUMN", "Keep samples with the same value in one fold. none: no groups."),
     "covariates": (list[str], "COLUMN", "Annotations that join every model, such as age,sex."),
     "study": (str, "COLUMN", "Each sample's study. The outer folds leave one study out."),
     "split": (str, "COLUMN", "A column of train and test: one fixed outer split."),
     "test": (str, "FILE", "A second file, which is the test set."),
     "test_labels": (str, "FILE", "The labels of that file, if they are not in --labels."),
-    "positive": (str, "CLASS", "The positive class; among more than two, against the rest."),
-    "transform": (list[str], "NAME", "log2, log-cpm, clip:low=1,high=9, none. Repeat it to chain."),
+    "positive": (str, "CLASS", "The positive class. Any others together become one class."),
+    "transform": (list[str], "NAME", "log2, log-cpm, clip:low=1,high=9 or none. Repeatable."),
     "classes": (list[str], "CLASS", "Keep only these classes. Repeat it, or use commas."),
     "drop_unlabelled": (bool, "", "Leave out samples without a label."),
     "include": (list[str], "FEATURE", "Always select these. Repeat it, or use commas."),
     "exclude": (list[str], "FEATURE", "Drop these; * matches anything. Repeat it, or use commas."),
-    "keep": (list[str], "COLUMN", "Numeric columns, such as age, that are features after all."),
-    "annotations": (list[str], "COLUMN", "Numeric columns that are not features after all."),
-    "recode": (list[str], "WORD=VALUE", "Give a word among the numbers a value, or NA."),
-    "format": (str, "LOADER", "The loader, where the file's name does not tell."),
-    "samples_in": (str, "rows|columns", "Which way the table lies."),
+    "keep": (list[str], "COLUMN", "Treat these numeric columns, such as age, as features."),
+    "annotations": (list[str], "COLUMN", "Treat these numeric columns as annotations."),
+    "recode": (list[str], "WORD=VALUE", "Read a word among the numbers as a value, or NA."),
+    "format": (str, "LOADER", "The file's format, such as table, if it is not recognised."),
+    "samples_in": (str, "rows|columns", "Whether samples are the rows or the columns."),
     "header": (bool, "", "Whether the table's first row holds names."),
     "skip_rows": (int, "N", "The number of lines above the table."),
     "delimiter": (str, "CHARACTER", "What separates cells: a character, tab or space."),
@@ -91,6 +93,23 @@ class DataFlags:
         from harness.data.load import read_dataset
 
         return read_dataset(source, self.options, self.registry, **purpose)
+
+
+class DataCommand(TyperCommand):
+    """A command whose `--help` lists the data options apart from its own."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if parameter.name in _FLAGS:
+                title = "Data options"
+            else:
+                title = f"{parameter.param_type_name.capitalize()}s"
+            if row := parameter.get_help_record(ctx):
+                sections[title].append(row)
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 def with_data_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -17,17 +17,17 @@ _Sets = dict[str, dict[str, Any]]
 def datasets(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SOURCE...]", help="Only these, such as public:golub."),
+        typer.Argument(metavar="SOURCE", help="Only these, such as public:golub."),
     ] = None,
     fetch: Annotated[
         bool,
-        typer.Option("--fetch", help="Download and check them, for a job without a network."),
+        typer.Option("--fetch", help="Download them now, to work offline later."),
     ] = False,
     plugin: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A plugin file with more sets.")
     ] = None,
 ) -> None:
-    """List the bundled and public data sets, or fetch them ahead of a job."""
+    """List the bundled and public data sets, or download them."""
     from harness.plugins.registry import Registry
 
     registry = Registry(plugin or ())

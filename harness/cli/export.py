@@ -13,10 +13,10 @@ from harness.errors import error_context
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run.")],
     method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed where the run has several.")
+        str | None, typer.Option(metavar="NAME", help="The method, if the run has several.")
     ] = None,
     dataset: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed where the run has several.")
+        str | None, typer.Option(metavar="NAME", help="The data set, if the run has several.")
     ] = None,
     out: Annotated[
         Path | None,
@@ -25,7 +25,7 @@ def export(
     workers: Workers = None,
     replace: Replace = False,
 ) -> None:
-    """Make a panel of any method of a finished run."""
+    """Make a panel from one method of a finished run."""
     from harness.panel.export import export_panel, find_result, is_own_panel, plan_again
     from harness.panel.files import check_writable, panel_file
     from harness.report.terminal import make_console

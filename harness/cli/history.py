@@ -15,13 +15,16 @@ TITLE = "History of runs"
 def history(
     runs: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="DIR...", help="Runs' folders, results.json files or folders of runs."
-        ),
+        typer.Argument(metavar="DIR", help="Runs' folders, results.json files or folders of runs."),
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The page.")] = Path("history.html"),
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML page to write.")] = Path(
+        "history.html"
+    ),
 ) -> None:
-    """Write a page of trends over many runs, with the first run of each change marked."""
+    """Chart scores and CPU time over many runs.
+
+    The page marks the run in which each change first appears.
+    """
     from harness.analysis.trends import in_order, trends
     from harness.report.history import history_blocks
     from harness.report.html import to_html

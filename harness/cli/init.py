@@ -16,7 +16,7 @@ WORKFLOW = Path(".github/workflows/nightly.yml")
 
 def init(
     file: Annotated[
-        Path, typer.Argument(metavar="[FILE]", help="The file to write, or its folder.")
+        Path, typer.Argument(metavar="FILE", help="The file to write, or its folder.")
     ] = Path("suite.toml"),
     workflow: Annotated[
         bool,
@@ -34,7 +34,7 @@ def init(
         ),
     ] = None,
 ) -> None:
-    """Write a commented starter suite, or a nightly workflow for your package."""
+    """Write a starter suite, or a nightly workflow for your package."""
     from harness.cli.scaffolding import fill_template, write_new
 
     file = file / "suite.toml" if file.is_dir() else file

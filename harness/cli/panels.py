@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from harness.panel.format import PanelRecord
     from harness.store.record import Run
 
-Replace = Annotated[bool, typer.Option("--replace", help="Write over a different panel.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Overwrite an existing panel that differs from this one.")
+]
 MapLabels = Annotated[
     list[str] | None,
     typer.Option(

@@ -39,7 +39,7 @@ app = typer.Typer(
 @app.command("list")
 def list_components(
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FILE]...", help="Plugin files to list too.")
+        list[Path] | None, typer.Argument(metavar="FILE", help="Plugin files to list too.")
     ] = None,
     plugin: Annotated[list[Path] | None, typer.Option(hidden=True)] = None,
 ) -> None:
@@ -55,7 +55,7 @@ def check(
     targets: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE_OR_NAME...", help="A plugin file, an installed plugin or a component."
+            metavar="FILE_OR_NAME", help="A plugin file, an installed plugin or a component."
         ),
     ],
     option: Annotated[
@@ -63,10 +63,11 @@ def check(
         typer.Option(metavar="NAME=VALUE", help="An option to check with. Repeat it for more."),
     ] = None,
     timeout: Annotated[
-        float, typer.Option(min=0.01, max=86400, metavar="SECONDS", help="For any one call.")
+        float,
+        typer.Option(min=0.01, max=86400, metavar="SECONDS", help="The time limit for one call."),
     ] = 20,
 ) -> None:
-    """Try components on planted data, and say what is wrong."""
+    """Test components on small made-up data, and report faults."""
     from harness.cli.catalogue import show_verdict
     from harness.cli.settings import settings_of
     from harness.report.terminal import make_console
@@ -95,7 +96,7 @@ def new(
         bool, typer.Option("--benchmark", help="Compare on the 29 sets of the suite benchmark.")
     ] = False,
 ) -> None:
-    """Write a plugin, and a suite that pits it against all others."""
+    """Write a starter plugin, and a suite to compare it with others."""
     from harness.cli.scaffolding import fill_template, write_new
     from harness.plugins.registry import Registry
 

@@ -11,9 +11,11 @@ from harness.errors import InputError
 
 def scaling(
     suite: Annotated[
-        str | None, typer.Argument(metavar="[SUITE]", help="A suite file, or a shipped suite.")
+        str | None, typer.Argument(metavar="SUITE", help="A suite file, or a shipped suite.")
     ] = None,
-    workers: Annotated[str, typer.Option(metavar="1,2,4,...", help="The counts to try.")] = "1,2",
+    workers: Annotated[
+        str, typer.Option(metavar="1,2,4,...", help="The numbers of workers to try.")
+    ] = "1,2",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Default: a new folder under reports/.")
     ] = None,
@@ -21,10 +23,13 @@ def scaling(
         str, typer.Option(metavar="local|dask", help="Where workers run.")
     ] = "local",
     runs: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="A finished run, in place of a suite.")
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", help="Use finished runs in place of a suite. Repeat it for each."
+        ),
     ] = None,
 ) -> None:
-    """Time a suite on several numbers of workers: speed-up and efficiency."""
+    """Measure how a suite speeds up with more workers."""
     from harness.analysis.scaling import scaling_of
     from harness.report.live import live_view
     from harness.report.scaling import open_output, scaling_table, scaling_verdict, write_scaling

@@ -45,7 +45,7 @@ def entry_path(folder: Path, signature: tuple[Any, ...]) -> Path:
 
 
 def entries_in(folder: Path) -> Iterator[Entry]:
-    """Yield the sound entries of a kernel."""
+    """Yield a kernel's intact entries."""
     with suppress(OSError):
         yield from filter(None, map(read_entry, sorted(folder.glob("*.entry"))))
 

@@ -128,7 +128,7 @@ def _scratch_cache(dispatcher: Any) -> Iterator[Path]:
 
 @typeof_impl.register(Kernel)
 def _type_kernel(kernel: Kernel, context: Any) -> Any:
-    """Let compiled code call a kernel, as the kernel is now: the caller is cached as such."""
+    """Tell numba the type of a kernel, so that compiled code can call its current version."""
     if kernel.compiled.is_outdated():
         del kernel.compiled
     return typeof_impl(kernel.compiled.dispatcher, context)

@@ -17,15 +17,16 @@ _exposed: list[Path] = []
 _edited: set[Path] = set()
 """The folders in which a module has changed since this process imported it."""
 _first_seen: WeakKeyDictionary[ModuleType, bytes] = WeakKeyDictionary()
-"""The source of each neighbour that the program imported for itself, when we first met it."""
+"""The source of each neighbour that the user's program imported, as harness first saw it."""
 
 
 def expose_folders(files: Iterable[Path]) -> None:
-    """Let the plugin files import their neighbours, as those are now.
+    """Put the plugin files' folders on `sys.path`, so that they can import their neighbours.
 
-    A notebook must not go on using another suite's `helpers.py`, or an unedited one. So we forget
-    such a module if only we made it importable. The program's own modules always stay, and
-    `Snapshot.resolve` gives the plugin a fresh copy under another name.
+    A notebook must not go on using another suite's `helpers.py`, or an old version of one. Such a
+    module is therefore removed from `sys.modules` if only harness made it importable. The program's
+    own modules always stay, and `Snapshot.resolve` gives the plugin a fresh copy under another
+    name.
     """
     files = list(files)
     folders = list(dict.fromkeys(file.parent for file in files))
@@ -67,7 +68,7 @@ def _remove_from_path(folder: Path) -> None:
 
 
 def _note_edits(folders: set[Path]) -> None:
-    """One edit outdates a whole folder, because its other modules may hold the old values."""
+    """Mark a whole folder as edited if one module is, because the others may hold its values."""
     for module, file, folder in _imported_neighbours(folders - _edited):
         content = b""
         with suppress(OSError):

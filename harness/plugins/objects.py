@@ -18,7 +18,7 @@ _CLASS_BOOKKEEPING = "__dict__", "__weakref__", "__firstlineno__", "__slotnames_
 
 
 class Contents(NamedTuple):
-    """What an object consists of."""
+    """The hash of an object, and the modules that it depends on."""
 
     digest: str
     """A hash of its state, and of the code that no module holds, such as a notebook's."""

@@ -147,7 +147,7 @@ def _load_installed() -> tuple[list[Component], dict[str, str]]:
 
 
 def _load_components(load: Callable[[], object], origin: str) -> list[Component]:
-    """Load one plugin and call its hooks. A manager of its own keeps its faults its own."""
+    """Load one plugin and call its hooks, in a manager of its own so that it breaks no other."""
     manager = pluggy.PluginManager("harness")
     manager.add_hookspecs(hookspecs)
     try:

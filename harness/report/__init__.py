@@ -1,1 +1,1 @@
-"""What people read: the live view and the reports. It sees the store, never a plugin."""
+"""The live view and the reports. They read the store, and never call a plugin."""

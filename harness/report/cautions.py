@@ -1,4 +1,4 @@
-"""The one list of findings: about the data, and about what the methods did with it."""
+"""Lists a run's findings: warnings about the data, and about the methods' results."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ _MAX_PARTS = 3
 
 
 def list_data_findings(datasets: Sequence[DatasetRecord]) -> list[str]:
-    """Return what was known before the work, with the data set's name if there are several."""
+    """Return the findings about the data, with the data set's name if there are several."""
     return [
         f"{quoted(dataset.name)}: {text}" if len(datasets) > 1 else text
         for dataset in datasets
@@ -23,7 +23,7 @@ def list_data_findings(datasets: Sequence[DatasetRecord]) -> list[str]:
 
 
 def list_result_findings(run: Run) -> list[str]:
-    """Return what only the results show. Each finding is one sentence for the whole run."""
+    """Return the findings about the results. Each is one sentence for the whole run."""
     checks: list[Callable[[Result], str | None]] = [_check_one_class, _check_ties, _check_size]
     found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for result in run.results:
@@ -49,7 +49,7 @@ def _name_results(methods_by_dataset: dict[str, list[str]]) -> str:
 
 
 def list_batch_estimates(run: Run, only: str | None = None) -> list[str]:
-    """Set each data set's two estimates side by side, for the method `only` or else the best."""
+    """Compare the scores with and without batches held out, of `only` or else the best method."""
     metric, sentences = run.suite.metric, []
     for dataset in run.datasets:
         scored = [

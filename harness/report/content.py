@@ -1,4 +1,4 @@
-"""What a run's report holds, in order."""
+"""Assembles the sections of a run's report."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

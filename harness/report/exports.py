@@ -1,4 +1,4 @@
-"""A run's figures as files for spreadsheets and papers."""
+"""Exports a run's results as CSV and LaTeX."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -156,7 +156,7 @@ def _figures(entry: Entry) -> Row:
 
 
 def _predictions_csv(run: Run) -> str:
-    """Each class gets a column of probabilities too, if there is one data set of over two."""
+    """Return the predictions. A single data set of 3+ classes gets a column for each class."""
     if not has_classes(run):
         records = list(table_rows(run, "predictions"))
         headings = list(dict.fromkeys(name for record in records for name in record))
@@ -180,7 +180,7 @@ def _predictions(result: Result) -> Iterator[Row]:
 
 
 def _if_single(values: list[Any] | None, fold: Fold) -> list[Any]:
-    """With more than two classes a sample has several, and they are left to `results.json`."""
+    """Return one value for each sample, or None for each if there are more than two classes."""
     return values if values and not isinstance(values[0], list) else [None] * len(fold.test)
 
 

@@ -28,7 +28,7 @@ from harness.report.wording import feature_labels, interval, limit_note, quoted,
 from harness.store.record import Run
 
 MAX_CHARTS = 12
-"""For all the single data sets together. Each takes about a tenth of a second."""
+"""The most charts for all the single data sets together. Each takes about 0.1 s to draw."""
 MAX_RANKED = 20
 MAX_SWEEPS = 2 * len(COLOURS)
 MAX_LINES = len(COLOURS)
@@ -38,7 +38,7 @@ CURVE_POINTS = 60
 
 
 def ranking_figures(findings: Findings) -> Iterator[Figure]:
-    """Yield the charts of the tests across data sets. Each shows only what those found."""
+    """Yield the charts of the tests across data sets."""
     ranking, label = findings.ranking, findings.run.score_label
     if ranking is None:
         return

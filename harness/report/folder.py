@@ -16,7 +16,7 @@ from harness.store.record import DatasetRecord
 MANIFEST = "harness-files.txt"
 """Not hidden, so that `cp DIR/*` and uploads take it along."""
 OCCASIONAL_EXPORTS = "fronts.csv", "log.csv"
-"""These go again if the suite loses the methods that gave them."""
+"""Exports that are deleted again if the suite no longer has the methods that gave them."""
 EXPORTS = (
     *("scores.csv", "predictions.csv", "selected.csv", "tests.csv", "genes.csv"),
     *("scores.tex", "methods.tex", *OCCASIONAL_EXPORTS),
@@ -57,7 +57,7 @@ _FORMAT_1_CHARTS = {
 
 
 def figure_stem(index: int, dataset: str) -> str:
-    """Start a data set's charts with its number, since two names can share one safe spelling."""
+    """Return the start of a data set's chart files. A number keeps similar names apart."""
     return "-".join([str(index + 1), *re.findall("[a-z0-9]+", dataset.lower()[:40])])
 
 

@@ -32,7 +32,7 @@ class Group(NamedTuple):
 
 
 def group_methods(run: Run) -> list[Group]:
-    """Group the methods of grids by size and classifier, so that like stands beside like."""
+    """Group the methods of grids by size and classifier, for one table each."""
     if len(run.methods) > MAX_UNGROUPED:
         for paths in (*_MODELS, *_SIZES), _SIZES, _MODELS:
             if groups := _group_by(paths, run.methods):
@@ -41,7 +41,7 @@ def group_methods(run: Run) -> list[Group]:
 
 
 def curve_of(method: MethodRecord) -> str | None:
-    """Name the results that differ from this one only in size. None if its size is not varied."""
+    """Return the name shared by the methods that differ from this one only in size, or None."""
     return None if _size_of(method) is None else _name_without(method, _SIZES)
 
 

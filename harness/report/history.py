@@ -12,7 +12,7 @@ from harness.report.wording import counted
 from harness.store.record import Run
 
 MAX_CHARTED = 60
-"""Results. Those that changed come first."""
+"""The most results that get a chart. Those that changed come first."""
 
 
 def history_blocks(runs: list[Run], trends: dict[Key, Trend]) -> Iterator[Block]:

@@ -1,4 +1,4 @@
-"""What it takes to repeat a run, and a paragraph on what was done."""
+"""The report's sections on what was done and how to repeat it."""
 
 from collections.abc import Iterator
 from typing import Any

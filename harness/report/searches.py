@@ -1,4 +1,4 @@
-"""What searches and tunings told of themselves: fronts, logged values and chosen options."""
+"""Tables and charts of Pareto fronts, logged values and the options that `tune` chose."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

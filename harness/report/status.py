@@ -1,4 +1,4 @@
-"""What a run tells its live view."""
+"""The progress that a run sends to its live view."""
 
 import logging
 from dataclasses import dataclass, field
@@ -51,15 +51,15 @@ class View:
     """Receives the progress of a run. This base class only logs the findings."""
 
     def found(self, findings: list[str]) -> None:
-        """The data has been checked, and no work is done yet."""
+        """Receive the findings about the data, before any work starts."""
         for text in findings:
             logging.getLogger("harness").warning(printable(text))
 
     def begin(self, title: str, optimistic: bool) -> None:
-        """The workers are about to start."""
+        """Receive the run's title, just before the workers start."""
 
     def show(self, status: Status) -> None:
-        """Called a few times a second."""
+        """Receive the progress, a few times a second."""
 
     def failed(self, job: str, cause: str) -> None:
-        """A job has failed."""
+        """Receive a failed job and its cause."""

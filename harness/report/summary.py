@@ -63,7 +63,7 @@ def verdict(comparison: Comparison | None, scope: str = "") -> str:
 
 
 def _findings(comparison: Comparison) -> str:
-    """Name the methods of each kind. Among those behind, the worst come first."""
+    """Say which methods are ahead, behind or undecided. Of those behind, the worst come first."""
     ahead, behind, undecided = comparison.ahead, comparison.behind[::-1], comparison.undecided
     if len(comparison.names) == 2:
         (pair,) = comparison.pairs.values()

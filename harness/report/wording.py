@@ -1,4 +1,4 @@
-"""Figures and names as they are written in reports."""
+"""Formats numbers, names and phrases for reports."""
 
 import json
 from collections import Counter
@@ -112,7 +112,7 @@ def describe_target(target: Target) -> str:
 
 
 def resampling(run: Run) -> str:
-    """Say what the subsets behind a stability or a frequency were selected from."""
+    """Describe the outer folds, as in "3 × 5-fold cross-validation"."""
     repeats = run.suite.protocol["repeats"]
     return " or ".join(dict.fromkeys(each.splitter.describe(repeats) for each in run.datasets))
 

@@ -1,4 +1,4 @@
-"""Opens `run.sqlite`, and puts what can go wrong with it into words."""
+"""Opens `run.sqlite`, and turns its errors into messages for the user."""
 
 import json
 import sqlite3

@@ -116,7 +116,7 @@ def _is_intact(content: object, checksum: int) -> bool:
 
 
 def _check_scores(rows: list[tables.Row], records: Json, folder: Path) -> None:
-    """Format 1 gave scores no checksum, so hold them against the run's own `results.json`."""
+    """Check the scores against the run's `results.json`, as format 1 gave them no checksum."""
     written = []
     with suppress(OSError, ValueError, LookupError, TypeError):
         content = json.loads((folder / "results.json").read_bytes())

@@ -54,7 +54,7 @@ def read_run(folder: Path) -> Run:
 
 
 def _attach_second_estimates(run: Run) -> Run:
-    """Move each result with batches held out to its usual one, so that no data set counts twice."""
+    """Attach each result with batches held out to the usual result, as its `by_batch`."""
     usual = {(each.dataset.name, each.method.name): each for each in run.results}
     for result in run.results:
         if name := result.dataset.repeats_dataset:

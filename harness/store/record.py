@@ -69,11 +69,11 @@ class DatasetRecord:
     findings: dict[str, str] = field(default_factory=dict)
     """What the checks found before the work: a sentence for each kind, such as "replicates"."""
     protected: bool = False
-    """Whether those checks could act. They cannot under `paper`, and format 1 had none."""
+    """Whether those checks were allowed to act. False under `paper` and in format 1."""
     batch: str | None = None
     """The annotation by which a second estimate holds out whole batches."""
     repeats_dataset: str | None = None
-    """In that second estimate, the name of the data set that it repeats."""
+    """If this record is such a second estimate, the name of the original data set."""
 
     def __repr__(self) -> str:
         return f"DatasetRecord({self.name!r})"
@@ -311,7 +311,7 @@ class Result:
 
     @property
     def fault(self) -> str | None:
-        """Why it measures nothing, or None if it has a score."""
+        """Why the result has no usable score, or None if it has one."""
         if self.status != "ok":
             cause = (self.error or "").partition("\n")[0]
             return self.status + (f" ({cause})" if cause else "")

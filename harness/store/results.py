@@ -1,4 +1,4 @@
-"""Writes and reads `results.json`, which users keep, move and edit apart from its run."""
+"""Writes and reads `results.json`, which users may keep without the rest of the run."""
 
 import json
 from collections import Counter

@@ -20,7 +20,7 @@ _DELETE_SEARCH = "DELETE FROM searches WHERE key = ? AND shuffle = ? AND repeat 
 
 
 class JobKey(NamedTuple):
-    """Where a job is filed."""
+    """The key of a job in the store."""
 
     key: str
     shuffle: int
@@ -43,7 +43,7 @@ def check_free(folder: Path, resume: bool) -> None:
 
 @contextmanager
 def open_writer(folder: Path, resume: bool) -> Iterator["Writer"]:
-    """Hold the folder and its store. Whatever was added is committed, even on an interrupt."""
+    """Lock the folder and open its store. What was added is committed, even on an interrupt."""
     folder.mkdir(parents=True, exist_ok=True)
     with database.explain_errors(folder), lock_folder(folder):
         check_free(folder, resume)
@@ -78,7 +78,7 @@ class Writer:
                 tables.create_tables(connection)
 
     def stored_keys(self) -> dict[tuple[str, str], str]:
-        """Return the key of each result that the run has consisted of so far, by its names."""
+        """Return the key of each result that the run has had, by data set and method."""
         names = (
             [each["name"] for each in self._records.get(n, [])] for n in ("datasets", "methods")
         )
@@ -93,7 +93,7 @@ class Writer:
         results: list[tuple[str, int]],
         launch: Launch,
     ) -> None:
-        """Say what the run now consists of. `results` holds each one's key and number of jobs.
+        """Record the run's suite and results. `results` holds each one's key and number of jobs.
 
         Nothing is committed yet, because the finished jobs must first be scored again.
         """
@@ -131,7 +131,7 @@ class Writer:
         self._insert("scores", *job[:3], metric, study, float(score))
 
     def add_influence(self, job: JobKey, values: list[float]) -> None:
-        """Store each sample's part in the score of the repeat that the job completes."""
+        """Store each sample's influence on the score of the repeat that the job completes."""
         self._insert("influence", *job[:3], tables.to_json(values))
 
     def add_history(self, job: JobKey, start: int, cpu_seconds: float, history: bytes) -> None:
@@ -150,7 +150,7 @@ class Writer:
         }
 
     def histories(self) -> dict[JobKey, tuple[bytearray, float]]:
-        """Return each unfinished search's history as far as it is whole, and its CPU time."""
+        """Return the intact part of each unfinished search's history, and its CPU time."""
         found: dict[JobKey, tuple[bytearray, float]] = {}
         for *job, start, cpu_seconds, history in self._drop_damaged("searches"):
             known, _ = found.get(JobKey(*job), (bytearray(), 0.0))
@@ -160,7 +160,7 @@ class Writer:
         return found
 
     def _drop_damaged(self, table: str) -> list[tables.Row]:
-        """Return a table's intact rows, and keep only those."""
+        """Delete a table's damaged rows, and return the intact ones."""
         rows, damaged = tables.select(self._connection, table)
         if damaged:  # all of them, because the index may no longer match a damaged row
             self._connection.execute(f"DELETE FROM {table}")

@@ -96,7 +96,7 @@ def resolve_methods(config: MethodConfig, registry: Registry) -> list[Method]:
 
 
 def modules_of(methods: list[Method], metric: Component, outcome: str) -> list[str]:
-    """Return the libraries that workers will need and can safely share."""
+    """Return the libraries to import once, before the workers are forked."""
     parts = [part for method in methods for part in method.components()]
     modules = {name for part in parts for name in part.modules()}
     models = (part for part in parts if part.kind in DEFAULTS[outcome])

@@ -81,7 +81,7 @@ class Plan:
         return 0 if any(each.name == dataset for each in self.by_batch) else self.settings.shuffles
 
     def jobs(self) -> Iterator[Job]:
-        """True labels first, and the methods of one training set together."""
+        """Yield the jobs: those on true labels first, and those of one training set together."""
         shuffles, repeats = range(1 + self.settings.shuffles), range(self.settings.repeats)
         for shuffle, (dataset, folds), repeat in product(shuffles, self.folds.items(), repeats):
             for fold in range(folds if shuffle <= self._count_shuffles(dataset) else 0):
@@ -222,7 +222,7 @@ def _add(plan: Plan, config: DatasetConfig, screening: Screening) -> None:
 
 
 def _check_metric(scorer: Scorer, dataset: Dataset, splitters: list[Splitter]) -> None:
-    """A metric that is taken on each fold needs different outcomes within the folds."""
+    """Refuse a metric that is computed on each fold, if no fold can hold different outcomes."""
     if scorer.response.pooled or all(each.interval is not Interval.UNITS for each in splitters):
         return
     target, groups = dataset.problem.target, dataset.groups

@@ -1,4 +1,4 @@
-"""What is stored so that a run can be understood and repeated."""
+"""Builds the records of data, methods and machine that are stored with a run."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""What a suite may say."""
+"""The schema of a suite file."""
 
 import os
 import reprlib

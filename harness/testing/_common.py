@@ -54,7 +54,7 @@ def make_planted_data(
 
 
 def shuffle_labels(y: NDArray[Any]) -> NDArray[Any]:
-    """Return labels that no feature explains, on which randomness shows the most."""
+    """Return shuffled labels. No feature explains them, so unseeded randomness shows clearly."""
     return np.random.default_rng(SEED).permutation(y)
 
 

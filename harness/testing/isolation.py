@@ -1,4 +1,4 @@
-"""Runs the checks in a worker process, so that a plugin that crashes or hangs is only named."""
+"""Runs the checks in a worker process, so that a crash or a hang is reported as a fault."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -25,7 +25,7 @@ _loaded: tuple[Registry, list[Component | Verdict]]
 
 
 def examine_apart(target: str, options: Mapping[str, Any], timeout: float) -> Iterator[Verdict]:
-    """Yield a verdict on each component. After a death, a new process takes up the rest."""
+    """Yield a verdict on each component. After a crash, a new process checks the rest."""
     done = 0
     while True:
         with closing(WorkerProcess(timeout, timeout + _LOADING_SECONDS)) as process:

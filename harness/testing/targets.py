@@ -1,4 +1,4 @@
-"""Finds what a word given to `harness plugins check` stands for."""
+"""Finds the components that an argument of `harness plugins check` names."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ from harness.testing.verdicts import Verdict
 def find_target(
     target: str, options: Mapping[str, Any]
 ) -> tuple[Registry, list[Component | Verdict]]:
-    """Return the registry, and the components to check after the verdicts that need no check."""
+    """Return the registry, and the components to check or verdicts that are already known."""
     registry = Registry()
     if target.endswith(".py") or Path(target).is_file():
         if not Path(target).is_file():

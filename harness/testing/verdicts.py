@@ -74,7 +74,7 @@ def examine(bare: Component, registry: Registry) -> Verdict:
 
 
 def _outcomes_to_check(bare: Component) -> list[str]:
-    """Return the outcomes that it serves. Its `example` stands only for those that it names."""
+    """Return the outcomes to check: all that it serves, or only those of its `example`."""
     first, *others = bare.outcomes or OUTCOMES
     if bare.kind not in ("measure", "selector", "regressor", "metric"):
         return [first]

@@ -37,7 +37,7 @@ class Track(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    """A label of the legend, so many points from the left, and its colour if it has one."""
+    """A legend entry: its label, its offset from the left in points, and its colour if any."""
 
     row: int
     x: float

@@ -19,7 +19,7 @@ BAR_GAP = 5
 
 
 def critical_difference_chart(ranks: dict[str, float], bars: list[range], label: str) -> Figure:
-    """Hang the methods from their mean ranks, best first. Each bar joins a stretch of them."""
+    """Draw the methods at their mean ranks. A bar joins methods that do not differ."""
     count, values = len(ranks), list(ranks.values())
     names = [f"{shorten(name, 110)} ({rank:.2f})" for name, rank in ranks.items()]
     on_left = ceil(count / 2)

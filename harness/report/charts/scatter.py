@@ -1,4 +1,4 @@
-"""Charts of one figure against another."""
+"""Scatter and line charts."""
 
 from collections.abc import Iterator
 from itertools import cycle, pairwise, product

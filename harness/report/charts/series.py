@@ -1,4 +1,4 @@
-"""One figure over numbered runs."""
+"""The chart of one value over a series of runs."""
 
 from math import nan
 

@@ -1,4 +1,4 @@
-"""What a report needs to know of predictions beside the truth, whatever the kind of outcome."""
+"""The interface through which reports score predictions, for every kind of outcome."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Assessment(ABC):
         yield from ()
 
     def findings(self) -> Iterator[str]:
-        """Yield the results that are no scores, as sentences."""
+        """Yield results other than scores, such as a hazard ratio, as sentences."""
         yield from ()
 
     @abstractmethod
@@ -63,12 +63,12 @@ class NumberAssessment(Assessment, Generic[_Target]):
 
     @property
     def inflation(self) -> float:
-        """What widens a variance, since held-out predictions share their training samples."""
+        """The factor on a variance, which allows for predictions that share training samples."""
         return 1 if self.folds is None else INFLATION
 
     @property
     def first_rows(self) -> Ints:
-        """Each sample's first prediction."""
+        """The row of each sample's first prediction."""
         if self.samples is None:
             return np.arange(len(self.truth))
         return np.unique(self.samples, return_index=True)[1]

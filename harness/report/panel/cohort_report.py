@@ -13,7 +13,7 @@ _MAX_ROWS = 2000
 
 
 class CohortSummary(NamedTuple):
-    """All that `apply` has to say about a cohort, for the terminal and for the page."""
+    """The scores, notes and warnings of `apply`, for the terminal and for the report."""
 
     sentences: list[str]
     warnings: list[str]

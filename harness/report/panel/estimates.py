@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
     low: float | None = None
     high: float | None = None
     chance: float | None = None
-    """What can be had without the genes: for a rate, by guessing each class as often as they do."""
+    """The score without any gene. For a rate, that of guessing each class as often as the model."""
     has_units: bool = False
     """Whether it is in the outcome's units, as RMSE is, and so may be very small."""
 
@@ -82,10 +82,10 @@ def mean_area(predictions: LabelledPredictions) -> float:
 def metric_estimates(
     predictions: LabelledPredictions, metrics: Mapping[str, Callable[[Floats], Floats]]
 ) -> dict[str, Estimate]:
-    """Apply metrics that take a stack of confusion matrices. The intervals are from a posterior.
+    """Compute metrics of the confusion matrix, with intervals from a Dirichlet posterior.
 
-    Each true class's row is given one imagined sample, since a bootstrap would call a class
-    without errors certain.
+    The prior adds one sample to each true class's row. A bootstrap would give a class without
+    errors an interval of no width.
     """
     counts, rng = predictions.counts, np.random.default_rng(0)
     if np.count_nonzero(predictions.sizes) < 2:
@@ -105,7 +105,7 @@ def metric_estimates(
 
 
 def wilson(share: float, trials: float, chance: float | None = None) -> Estimate:
-    """Return a share of so many trials with Wilson's interval."""
+    """Return a share of successes in `trials` trials, with Wilson's interval."""
     centre = (share * trials + Z**2 / 2) / (trials + Z**2)
     half = Z * np.sqrt(trials * share * (1 - share) + Z**2 / 4) / (trials + Z**2)
     low, high = np.clip([centre - half, centre + half], [0, share], [share, 1]).tolist()
@@ -113,7 +113,7 @@ def wilson(share: float, trials: float, chance: float | None = None) -> Estimate
 
 
 def _area_interval(area: float, cases: float, controls: float) -> Estimate:
-    """Take every area within Z of Hanley and McNeil's standard errors, computed at that area."""
+    """Return an AUC with its interval: the areas within Z of Hanley and McNeil's errors of it."""
     areas = np.r_[np.linspace(0, 1, 10_001), area]
     shared = (1 - areas) / (2 - areas) + areas / (1 + areas)
     variances = areas * (1 - areas) * (1 + ((cases + controls) / 2 - 1) * shared) / cases / controls
@@ -122,7 +122,7 @@ def _area_interval(area: float, cases: float, controls: float) -> Estimate:
 
 
 def _brier_score(predictions: LabelledPredictions, probabilities: Floats) -> Estimate:
-    """For two classes it is that of one class, and for more the sum over the classes."""
+    """Return the Brier score: of one class if there are two, and otherwise summed over all."""
     is_class = predictions.truth[:, None] == np.arange(len(predictions.classes))
     factor = 1 if predictions.positive is None else 0.5
     errors = factor * ((probabilities - is_class) ** 2).sum(axis=1)

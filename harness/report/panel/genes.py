@@ -34,7 +34,7 @@ Description = dict[str, Any]
 
 
 class GeneStatistics(NamedTuple):
-    """What the gene table's figures are, for one kind of outcome."""
+    """The statistics in the gene table, for one kind of outcome."""
 
     heading: str
     effect: str
@@ -76,7 +76,7 @@ def gene_table(panel: Description, dataset: DatasetRecord) -> Iterator[Block]:
 
 
 def genes_csv(panel: Description) -> str:
-    """Return the gene table with all its digits, and the stand-ins by their ids."""
+    """Return the gene table as CSV, with all digits, and with correlated genes by their ids."""
     rows = (
         [*map(gene.get, _CSV_COLUMNS), "; ".join(each["id"] for each in gene.get("stand_ins", []))]
         for gene in panel["genes"]
@@ -111,7 +111,7 @@ def sample_figures(panel: Description) -> list[Figure]:
 
 
 def _list_stand_ins(gene: dict[str, Any]) -> str:
-    """Name each with its r. Another probe of the same gene goes by its id."""
+    """List the genes that could replace a gene, with their r. Probes of that gene go by id."""
     return ", ".join(
         f"{each['id' if each['name'] == gene['name'] else 'name']} ({each['r']:.2f})"
         for each in gene.get("stand_ins", [])

@@ -17,7 +17,7 @@ from harness.store.record import Result, Run
 
 
 def assess_result(result: Result, name: str | None = None) -> Assessment:
-    """`name` is that of the target's column."""
+    """Assess a result's held-out predictions. `name` is that of the target's column."""
     dataset, folds = result.dataset, result.folds
     if not isinstance(target := dataset.target, Continuous | Survival):
         return ClassAssessment(held_out_predictions(result), name, len(result.repeat_scores))

@@ -41,7 +41,7 @@ TITLES = {
     "hazard-ratio": "Hazard ratio of high to low risk",
 }
 _MAX_CURVES = 8
-"""There are so many colours. Of more classes, the largest are drawn."""
+"""The number of colours. If there are more classes, only the largest are drawn."""
 
 
 def describe_positive(classes: list[str], positive: str | None) -> str:

@@ -13,7 +13,7 @@ from harness.typing import Floats, Ints
 
 _MAX_BLOCKS = 10
 _REPEATS_TOGETHER = 3
-"""More folds share a calibrator, and more repeats are calibrated apart, to keep the cost linear."""
+"""How many repeats are calibrated together. Limiting it keeps the cost linear in the repeats."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class LabelledPredictions:
 
     @cached_property
     def weights(self) -> Floats:
-        """For each class, the part of an independent unit that one of its rows counts for."""
+        """For each class, its number of independent units divided by its number of rows."""
         return self.sizes / np.maximum(self.counts.sum(axis=1), 1)
 
     @cached_property
@@ -63,7 +63,7 @@ class LabelledPredictions:
 
 
 def positive_code(classes: list[str], positive: str | None) -> int | None:
-    """Return the class that a score is of: the one that was named, or else the second of two."""
+    """Return the positive class's code: the named class, or else the second of two."""
     if len(classes) != 2:
         return None
     return 1 if positive is None else classes.index(positive)
@@ -89,7 +89,7 @@ def class_headings(classes: list[str]) -> list[str]:
 
 
 def held_out_probability_columns(result: Result) -> dict[str, list[float | None]]:
-    """Return those columns for a result's held-out rows."""
+    """Return the `probability_columns` of a result's held-out rows."""
     classes, positive = result.dataset.classes, result.dataset.positive
     probabilities, predicted = calibrated_probabilities(result), _predicted_codes(result)
     return probability_columns(probabilities, predicted, classes, positive_code(classes, positive))

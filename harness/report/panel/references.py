@@ -1,4 +1,4 @@
-"""What a paper calls harness's methods, and the works that it cites for them."""
+"""The phrases and references of the methods paragraph in a panel's report."""
 
 REFERENCES = {
     "Ambroise and McLachlan 2002": "Ambroise C, McLachlan GJ (2002). Selection bias in gene "
@@ -62,7 +62,7 @@ REFERENCES = {
     "Zou and Hastie 2005": "Zou H, Hastie T (2005). Regularization and variable selection via the "
     "elastic net. J R Stat Soc B 67:301–320.",
 }
-"""By the words that cite each in the text."""
+"""Each full reference, by its citation in the text."""
 
 PHRASES = {
     "selector": {
