@@ -10,6 +10,8 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 from numpy.typing import NDArray
 
+__all__ = ["OUTCOMES", "Bools", "Count", "Floats", "Ints", "Positive", "Share", "Texts"]
+
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shlex
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ from harness.analysis.findings import analyse
 from harness.analysis.fronts import hypervolume
 from harness.report.figures import overview_figures
 from harness.store.record import MetricRecord
-from manual import blocks
+from manual import blocks, run_command
 from running import noise, write_table
 
 
@@ -24,12 +23,14 @@ def rows_of(file):
         return list(csv.DictReader(lines))
 
 
-def test_the_manuals_comparison_ends_with_the_papers_tables(cli, tmp_path):
+def test_the_manuals_comparison_ends_with_the_papers_tables(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     plugin, suite, command = (blocks("docs/comparisons.md", x)[0] for x in ("python", "toml", "sh"))
     assert len((plugin + suite + command).splitlines()) < 30
     (tmp_path / "swap.py").write_text(plugin)
     (tmp_path / "paper.toml").write_text(suite)
-    cli(*shlex.split(command)[1:])
+    for line in command.splitlines():
+        run_command(line)
     out = tmp_path / "paper"
     scores = rows_of(out / "exports/scores.csv")
     keys = "dataset", "grid.method", "classifier", "grid.size"
