@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import spearmanr
+from scipy.stats import rankdata, spearmanr
 
 import harness
 import slow_twins
@@ -10,8 +10,11 @@ from folds import classes, make_folds
 from harness.core.costs import Meter
 from harness.core.data.problem import Problem
 from harness.core.data.training import Training
+from harness.core.measures.block import Block, FoldTargets
 from harness.core.measures.compute import measure_scores
 from harness.plugins.registry import Registry
+from harness_plugins.measures.contingency import count_bins
+from harness_plugins.measures.ranking import fold_ranks
 
 each_measure = pytest.mark.parametrize("name", slow_twins.MEASURES)
 
@@ -56,6 +59,23 @@ def test_folds_scored_together_equal_folds_scored_alone(name, table):
     (together,) = measure_scores(training, [Registry().get("measure", name)], range(4), Meter())
     for scores, (train, _) in zip(together.raw, folds, strict=True):
         np.testing.assert_allclose(scores, harness.measure(name)(X[train], y[train]), atol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [3, 127, 255, 256, 16_384])
+def test_ranks_and_bins_of_many_folds_stay_in_their_fields(rows):
+    rng = np.random.default_rng(rows)
+    values = np.array([rng.random(rows), rng.integers(3, size=rows), np.ones(rows)])
+    y, trains = (np.arange(rows) == 1) * 1, [np.arange(first % 3, rows) for first in range(13)]
+    training = Training(Problem(values.T, classes(y)), np.arange(rows), None, seed=0)
+    block = Block(training, slice(None), FoldTargets(training.target, trains))
+    counts, rank_sums, _ = count_bins(block, 4)
+    for fold, (train, centred) in enumerate(zip(trains, fold_ranks(block), strict=True)):
+        ranks = rankdata(values.T[train], axis=0)
+        assert np.array_equal(centred[train], ranks - (len(train) + 1) / 2)
+        own = ranks[y[train] == 0]
+        bins = 4 * (2 * own - 1) // (2 * len(train))
+        assert np.array_equal(rank_sums[fold, 0], own.sum(axis=0))
+        assert np.array_equal(counts[fold, :, 0], [(bins == b).sum(axis=0) for b in range(4)])
 
 
 def test_spearman_is_the_absolute_rho_for_two_classes():

@@ -7,13 +7,15 @@ from annotated_types import Ge, Le
 
 import harness
 from harness import Block
-from harness.typing import Bools, Floats, Ints
+from harness.typing import Floats, Ints
+from harness_plugins.measures.ranking import pack, packed_ranks, read_field
+from harness_plugins.measures.sorting import sort_order
 
 Bins: TypeAlias = Annotated[int, Ge(2), Le(100)]
 BINS = 5
 
-_COUNT_BIT = 42
-"""One integer holds a count above this bit and a sum of doubled ranks below it."""
+CHUNK = 256
+"""Features whose running counts fit in the first-level cache."""
 
 
 class Contingency(NamedTuple):
@@ -28,114 +30,73 @@ class Contingency(NamedTuple):
 
 
 def count_bins(block: Block, bins: int = BINS) -> Contingency:
-    """Count each class's rows by bin. Call it as `block.shared(count_bins, bins)`."""
-    views, features = len(block.labels), block.features
-    result = Contingency(
-        np.empty((views, bins, block.classes, features), np.int32),
-        np.zeros((views, block.classes, features)),
-        np.zeros((views, features)),
-    )
-    doubled = np.arange(2 * block.rows + 3)
-    bin_of = (bins * (doubled - 1) // (2 * block.counts.sum(axis=1))[:, None]).clip(0, bins - 1)
-    first_cell = (bin_of * (block.classes + 1)).astype(np.uint64)
-    order = sort_order(block.values)
-    _count_bins(block.values, order, block.labels.view(np.uint64), first_cell, *result)
-    return result
+    """Count each class's rows by bin. Call it as `block.shared(count_bins, bins)`.
 
-
-def sort_order(values: Floats) -> Ints:
-    """Return the `argsort` of features × rows, several times faster, with ties in no set order.
-
-    Each value carries its row in its lowest bits through a plain sort.
+    Of n rows, the one with the rank r is in the bin ⌊bins · (2r − 1) / 2n⌋.
     """
-    row_bits = np.uint64((1 << values.shape[1].bit_length()) - 1)
-    keys = values.view(np.uint64) & ~row_bits
-    keys |= np.arange(values.shape[1], dtype=np.uint64)
-    keys.view(np.float64).sort(axis=1)
-    for feature in _strip_values(keys, row_bits, values).nonzero()[0]:
-        keys[feature] = values[feature].argsort()
-    return keys
-
-
-@harness.kernel
-def _strip_values(keys: Ints, row_bits: np.uint64, values: Floats) -> Bools:
-    """Leave only the rows in `keys`, and flag the features that the lost bits put out of order."""
-    disordered = np.zeros(len(keys), np.bool_)
-    for feature in range(len(keys)):
-        close = 0
-        for index in range(keys.shape[1] - 1):
-            close += keys[feature, index] ^ keys[feature, index + 1] <= row_bits
-        for index in range(keys.shape[1]):
-            keys[feature, index] &= row_bits
-        for index in range(keys.shape[1] - 1 if close else 0):
-            disordered[feature] |= (
-                values[feature, keys[feature, index]] > values[feature, keys[feature, index + 1]]
-            )
-    return disordered
+    folds, features = len(block.labels), block.features
+    counts = np.empty((folds, bins, block.classes, features), np.int32)
+    rank_sums, ties = np.empty((folds, block.classes, features)), np.empty((folds, features))
+    sizes = block.counts.sum(axis=1, keepdims=True)
+    bin_starts = (2 * sizes * np.arange(1, bins) + bins - 1) // bins + 1
+    in_class = block.labels[:, None] == np.arange(block.classes)[:, None]
+    for ranks in packed_ranks(block.values, sort_order(block.values), block.members):
+        own, bits = ranks.folds, ranks.bits
+        offsets, members = pack(2 ** (bits - 1) - bin_starts[own], bits), pack(in_class[own], bits)
+        _count_bins(ranks.doubled, bits, offsets, members.copy(), counts[own], rank_sums[own])
+        ties[own] = ranks.ties
+    return Contingency(counts, rank_sums, ties)
 
 
 @harness.kernel
 def _count_bins(
-    values: Floats,
-    order: Ints,
-    labels: Ints,
-    first_cell: Ints,
-    counts: Ints,
-    rank_sums: Floats,
-    ties: Floats,
+    doubled: Ints, bits: int, offsets: Ints, members: Ints, counts: Ints, rank_sums: Floats
 ) -> None:
-    """Walk each feature's sorted rows once per view, counting into a bins × classes table.
+    """Fill `counts` and `rank_sums` for the folds of some `PackedRanks`.
 
-    `first_cell[view, 2r]` is where the bin of rank r starts in the table. Rows outside the view
-    go to a spare class and do not advance the rank, which spares the loop a branch.
+    `members` is classes × rows, with a 1 in the field of each fold that has the row in that class.
+    Adding a bin's offset sets a field's top bit if the rank reaches the bin.
     """
-    views, bins, classes, features = counts.shape
-    rows = order.shape[1]
-    outside, one, two = np.uint64(classes), np.uint64(1 << _COUNT_BIT), np.uint64(2)
-    table = np.empty(bins * (classes + 1), np.uint64)
-    runs = np.empty((rows // 2 + 1, 2), np.int64)
-    for feature in range(features):
-        ordered = order[feature]
-        run_count = _tied_runs(values[feature], ordered, runs)
-        for view in range(views):
-            label_of, cell_of = labels[view], first_cell[view]
-            table[:] = 0
-            doubled_rank, done = two, 0
-            for run in range(run_count):
-                start, stop = runs[run, 0], runs[run, 1]
-                for row in ordered[done:start]:
-                    label = label_of[row]
-                    table[cell_of[doubled_rank] + label] += one + doubled_rank
-                    doubled_rank += two * np.uint64(label != outside)
-                tied = np.uint64(0)
-                for row in ordered[start:stop]:
-                    tied += np.uint64(label_of[row] != outside)
-                shared_rank = doubled_rank + tied - np.uint64(1)
-                for row in ordered[start:stop]:
-                    table[cell_of[shared_rank] + label_of[row]] += one + shared_rank
-                doubled_rank += two * tied
-                ties[view, feature] += float(tied) * float(tied) * float(tied) - float(tied)
-                done = stop
-            for label in range(classes):
-                total = np.uint64(0)
-                for bin_index in range(bins):
-                    cell = table[bin_index * (classes + 1) + label]
-                    counts[view, bin_index, label, feature] = cell >> np.uint64(_COUNT_BIT)
-                    total += cell
-                rank_sums[view, label, feature] = np.int64(total % one) / 2
+    folds, bins, classes, features = counts.shape
+    reached, sums = np.empty((bins + 1, CHUNK), np.uint64), np.empty((2, CHUNK), np.uint64)
+    for start in range(0, features, CHUNK):
+        stop = start + CHUNK
+        for label in range(classes):
+            reached[:], sums[:], size = 0, 0, np.uint64(0)
+            for row in range(len(doubled)):
+                ones = members[label, row]
+                if ones:
+                    _add_row(doubled[row, start:stop], ones, bits, offsets, reached, sums)
+                    size += ones
+            reached[0, :] = size
+            for fold in range(folds):
+                for index in range(bins):
+                    own = counts[fold, index, label, start:stop]
+                    for feature in range(len(own)):
+                        inside = reached[index, feature] - reached[index + 1, feature]
+                        own[feature] = read_field(inside, fold, bits)
+                totals, packed = rank_sums[fold, label, start:stop], sums[fold % 2]
+                for feature in range(len(totals)):
+                    totals[feature] = read_field(packed[feature], fold // 2, 2 * bits) / 2
 
 
 @harness.kernel
-def _tied_runs(values: Floats, ordered: Ints, runs: Ints) -> int:
-    """Fill `runs` with the start and stop of each tie, then an empty run, and count them."""
-    count, start = 0, 0
-    previous = values[ordered[0]]
-    for index in range(1, len(ordered) + 1):
-        value = values[ordered[index]] if index < len(ordered) else np.nan
-        if value != previous:
-            if index - start > 1:
-                runs[count, 0], runs[count, 1] = start, index
-                count += 1
-            start, previous = index, value
-    runs[count, 0] = runs[count, 1] = len(ordered)
-    return count + 1
+def _add_row(
+    ranks: Ints, ones: np.uint64, bits: int, offsets: Ints, reached: Ints, sums: Ints
+) -> None:
+    """Count the row in each bin that it reaches, and add its ranks to the `sums`.
+
+    Even and odd fields are summed apart, so that each has the room of two.
+    """
+    for index in range(len(offsets)):
+        offset, counted = offsets[index], reached[index + 1]
+        for feature in range(len(ranks)):
+            counted[feature] += ((ranks[feature] + offset) >> np.uint64(bits - 1)) & ones
+    field, evens = np.uint64((1 << bits) - 1), np.uint64(0)
+    for shift in range(0, 64, 2 * bits):
+        evens |= field << np.uint64(shift)
+    even, odd = (ones * field) & evens, ((ones * field) >> np.uint64(bits)) & evens
+    of_even, of_odd = sums[0], sums[1]
+    for feature in range(len(ranks)):
+        of_even[feature] += ranks[feature] & even
+        of_odd[feature] += (ranks[feature] >> np.uint64(bits)) & odd

@@ -1,12 +1,14 @@
 """Each class's mean and variance for every view."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 import harness
 from harness import Block
 from harness.typing import Floats, Ints
+
+FourRows: TypeAlias = tuple[Floats, Floats, Floats, Floats]
 
 
 class Moments(NamedTuple):
@@ -45,22 +47,48 @@ def _moments(
     It sums deviations from each class's first row, which keeps a single pass accurate.
     """
     views, classes, features = means.shape
+    rows = np.empty(len(by_row), np.int64)
     for view in range(views):
         for label in range(classes):
-            sums, squares = means[view, label], variances[view, label]
-            first, size = by_row[0], 0
-            for row in range(len(by_row)):
-                if labels[view, row] == label:
-                    values = by_row[row]
-                    if size == 0:
-                        first = values
-                    size += 1
-                    for feature in range(features):
-                        deviation = values[feature] - first[feature]
-                        sums[feature] += deviation
-                        squares[feature] += deviation * deviation
-            if size:
+            size = find_rows(labels[view], label, rows)
+            if not size:
+                continue
+            sums, squares, first = means[view, label], variances[view, label], by_row[rows[0]]
+            for start in range(0, size, 4):
+                a, b, c, d = four_rows(by_row, rows[:size], start)
                 for feature in range(features):
-                    shift = sums[feature] / size
-                    squares[feature] = max(squares[feature] / size - shift * shift, 0.0)
-                    sums[feature] = first[feature] - origin[view, feature] + shift
+                    zero, total, square = first[feature], sums[feature], squares[feature]
+                    p, q = a[feature] - zero, b[feature] - zero
+                    r, s = c[feature] - zero, d[feature] - zero
+                    sums[feature] = total + p + q + r + s
+                    squares[feature] = square + p * p + q * q + r * r + s * s
+            for feature in range(features):
+                shift = sums[feature] / size
+                squares[feature] = max(squares[feature] / size - shift * shift, 0.0)
+                sums[feature] = first[feature] - origin[view, feature] + shift
+
+
+@harness.kernel
+def find_rows(labels: Ints, label: int, rows: Ints) -> int:
+    """Fill the start of `rows` with those that have the label, and return their number."""
+    size = 0
+    for row in range(len(labels)):
+        if labels[row] == label:
+            rows[size] = row
+            size += 1
+    return size
+
+
+@harness.kernel
+def four_rows(by_row: Floats, rows: Ints, start: int) -> FourRows:
+    """Return four of `rows` from `start` on. Beyond their end, the first of all stands in.
+
+    A loop over features is bound by memory, and with four rows it reads its totals less often.
+    """
+    size = len(rows)
+    return (
+        by_row[rows[start]],
+        by_row[rows[start + 1 if start + 1 < size else 0]],
+        by_row[rows[start + 2 if start + 2 < size else 0]],
+        by_row[rows[start + 3 if start + 3 < size else 0]],
+    )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 import harness
 from harness import Block
 from harness.typing import Bools, Floats, Ints
-from harness_plugins.measures.ranking import feature_order
+from harness_plugins.measures.sorting import feature_order
 
 
 class Pairs(NamedTuple):

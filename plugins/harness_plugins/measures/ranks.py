@@ -5,7 +5,8 @@ import numpy as np
 import harness
 from harness import Block
 from harness.typing import Floats, Ints
-from harness_plugins.measures.contingency import BINS, count_bins, sort_order
+from harness_plugins.measures.contingency import BINS, count_bins
+from harness_plugins.measures.sorting import sort_order
 
 
 @harness.featurewise

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 import harness
 from harness import Positive
 from harness.typing import Floats
-from harness_plugins.measures.contingency import sort_order
 from harness_plugins.measures.pairs import Pairs, count_pairs
+from harness_plugins.measures.sorting import sort_order
 from harness_plugins.metrics import of_candidates
 from harness_plugins.survival.risk_sets import step_value
 
