@@ -5,6 +5,7 @@ from harness.core.data.matrix import LazyMatrix, column_blocks
 from harness.core.evaluation.estimators import seed_estimator
 from harness.core.evaluation.pairs import pair_scores
 from harness.core.evaluation.scorer import confusion_counts
+from harness.core.measures.best import best_features
 from harness.core.resampling.stratify import codes_by_appearance
 from harness.data.cells import looks_like_classes
 from harness.data.frames import from_columns, from_matrix, from_table
@@ -17,6 +18,7 @@ from harness.errors import quote_names, unknown_name
 __all__ = [
     "LazyMatrix",
     "Table",
+    "best_features",
     "cache_folder",
     "codes_by_appearance",
     "column_blocks",

@@ -45,6 +45,8 @@ def traits(**declared: object) -> Callable[[Function], Function]:
         Selector: it takes a large `X` as a `harness.toolkit.LazyMatrix`, so that no copy is made.
     keeps_all : bool
         Selector: it is a baseline that gets every feature, also those on which studies disagree.
+    keeps_best : callable
+        Cutoff: `f(features)` is how many of the best it keeps, so that harness can find them.
     within_sample : bool
         Classifier: it only compares values within a sample, so studies are not aligned for it.
     space : {"weights", "subsets"}

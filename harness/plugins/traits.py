@@ -128,6 +128,7 @@ TRAITS = {
     "lazy": Trait(["selector"], _FLAG),
     "keeps_all": Trait(["selector"], _FLAG),
     "on_block": Trait(["measure"], _FUNCTION),
+    "keeps_best": Trait(["cutoff"], _FUNCTION),
     "space": Trait(["strategy"], _Value('"weights" or "subsets"', _is_space)),
     "expected_evaluations": Trait(["strategy"], _FUNCTION),
     "most_evaluations": Trait(["stop rule"], _FUNCTION),

@@ -6,6 +6,8 @@ from sklearn import metrics as reference
 
 from folds import classes as coded
 from harness.core.evaluation.scorer import Scorer
+from harness.core.measures.compute import Scores
+from harness.core.measures.ensemble import Ensemble
 from harness.plugins.registry import Registry
 from harness_plugins.cutoffs import percentile, threshold, top_k
 
@@ -18,8 +20,21 @@ def test_top_k_is_a_stable_sort(size, k, levels, seed):
     rng = np.random.default_rng(seed)
     scores = rng.integers(levels, size=size) / levels - 0.5
     scores[rng.random(size) < seed / 100] = -np.inf
-    scores[:: 1 + seed % 13] += seed % 2  # a pattern that can mislead the sample
+    scores[:: 1 + seed % 13] += seed % 2  # some lie outside 0 to 1
     assert top_k(scores, k=k).tolist() == sorted(np.argsort(-scores, kind="stable")[:k])
+
+
+@given(st.integers(1, 3000), st.integers(1, 60), st.sampled_from([3, 10**9]), st.integers(0, 999))
+def test_a_shortlist_gives_the_best_of_all_features(size, k, levels, seed):
+    rng, k = np.random.default_rng(seed), min(k, size)
+    raw = (rng.random(size) ** 3 * levels + rng.integers(levels, size=(3, 1, size)) // 2).round()
+    raw[rng.random(raw.shape) < 0.01] = [np.nan, np.inf, -np.inf][seed % 3]
+    constant, barred = rng.random((2, size)) < seed / 2000
+    ensemble = Ensemble([Scores(each, constant[None]) for each in raw], barred)
+    points = [tuple(each) for each in rng.choice([-0.25, 0, 0.5, 1], (12, 3)) if each.any()]
+    for point, kept in zip(points, ensemble.best(0, points, k), strict=True):
+        order = np.argsort(-ensemble.combined(0, point), kind="stable")
+        assert kept.tolist() == sorted(order[:k])
 
 
 def test_percentile_rounds_up():

@@ -1,33 +1,98 @@
 """Puts measures on one scale and blends them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from harness.core.measures.best import keep_best
 from harness.core.measures.compute import Scores
 from harness.kernels import kernel
 from harness.typing import Bools, Floats, Ints
 
 BEYOND = 1e-9
 """How far outside 0..1 an infinite score lands, so that it beats a finite one rescaled to 1."""
+SHORTLIST = 8
+"""A shortlist for the k best holds about this many times k of each measure's own best."""
+
+
+class Shortlist(NamedTuple):
+    """The features of one fold that score high under some measure."""
+
+    features: Ints
+    scaled: Floats
+    """Measures × those features."""
+    limits: Floats
+    """For each measure, a score that no other feature exceeds."""
 
 
 class Ensemble:
-    """The rescaled scores of several measures on several folds."""
+    """The rescaled scores of several measures on several folds. `barred` features rank last."""
 
-    def __init__(self, scores: Sequence[Scores]) -> None:
+    def __init__(self, scores: Sequence[Scores], barred: Bools | None = None) -> None:
         constant = scores[0].constant
         self._scaled = np.empty((len(constant), len(scores), constant.shape[1]))
         for fold, scaled in enumerate(self._scaled):
             for measure, each in enumerate(scores):
                 _rescale(each.raw[fold], constant[fold], scaled[measure])
-        self._last = [np.flatnonzero(fold) for fold in constant]
+        self._constant = constant
+        self._last = [
+            row.nonzero()[0] for row in (constant if barred is None else constant | barred)
+        ]
+        self._shortlists: dict[tuple[int, int], Shortlist] = {}
 
-    def combined(self, fold: int, weights: tuple[float, ...]) -> Floats:
-        """Σ wᵢsᵢ / Σ|wᵢ| for each feature, and minus infinity for a constant one."""
+    def combined(self, fold: int, weights: tuple[float, ...], bars: bool = True) -> Floats:
+        """Return Σ wᵢsᵢ / Σ|wᵢ|, and minus infinity for a constant feature or a barred one."""
         combined = np.empty(self._scaled.shape[2])
-        _combine(self._scaled[fold], np.array(weights), self._last[fold], combined)
+        last = self._last[fold] if bars else self._constant[fold].nonzero()[0]
+        _combine(self._scaled[fold], np.array(weights), last, combined)
         return combined
+
+    def best(self, fold: int, points: Sequence[tuple[float, ...]], k: int) -> Ints:
+        """Return each point's k best features as points × k, in rising order of index."""
+        if (fold, k) not in self._shortlists:
+            self._shortlists[fold, k] = self._shortlist(fold, k)
+        kept, shortlist = np.empty((len(points), k), np.int64), self._shortlists[fold, k]
+        _find_best(self._scaled[fold], self._last[fold], *shortlist, np.array(points), kept)
+        return kept
+
+    def _shortlist(self, fold: int, k: int) -> Shortlist:
+        scaled, stride = self._scaled[fold], max(1, k // 8)
+        sample = np.sort(scaled[:, ::stride], axis=1)
+        limits = sample[:, max(0, sample.shape[1] - 1 - SHORTLIST * k // stride)].copy()
+        is_listed = (scaled > limits[:, None]).any(axis=0)
+        is_listed[self._last[fold]] = False
+        features = is_listed.nonzero()[0]
+        return Shortlist(features, scaled.take(features, axis=1), limits)
+
+
+@kernel
+def _find_best(
+    scaled: Floats,
+    last: Ints,
+    listed: Ints,
+    of_listed: Floats,
+    limits: Floats,
+    points: Floats,
+    kept: Ints,
+) -> None:
+    """Fill points × k from the shortlist, or from all features if one outside it could be kept."""
+    combined, short = np.empty(scaled.shape[1]), np.empty(len(listed))
+    for point in range(len(points)):
+        weights, own = points[point], kept[point]
+        ceiling = total = 0.0
+        for measure in range(len(weights)):
+            ceiling += max(weights[measure], 0.0) * limits[measure]
+            total += abs(weights[measure])
+        ceiling = ceiling / total + 2 * BEYOND
+        if len(short) >= len(own):
+            _combine(of_listed, weights, last[:0], short)
+            if keep_best(short, own) > ceiling:
+                for index in range(len(own)):
+                    own[index] = listed[own[index]]
+                continue
+        _combine(scaled, weights, last, combined)
+        keep_best(combined, own)
 
 
 @kernel

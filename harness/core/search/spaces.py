@@ -126,25 +126,38 @@ class WeightSpace(Space[Weights]):
         return _direction(point)
 
     def subset(self, point: Weights, fold: int | None) -> Ints:
-        scores, copies = self.combined(point, fold), self._training.copies
-        if copies is None:
-            return self.cut(scores, self._cutoff, ranked=fold is None)
-        scores[copies] = -np.inf
-        kept = self.cut(scores, self._cutoff, ranked=fold is None)
-        return kept[~copies[kept]]
+        scores = self._ensemble.combined(0 if fold is None else fold + 1, point)
+        return self._without_copies(self.cut(scores, self._cutoff, ranked=fold is None))
+
+    def subsets(self, points: Sequence[Weights], fold: int | None) -> Subsets:
+        if fold is None or not self._kept:
+            return super().subsets(points, fold)
+        kept = self._ensemble.best(fold + 1, points, self._kept)
+        if (copies := self._training.copies) is not None and np.count_nonzero(copies[kept]):
+            return Subsets.of_arrays(list(map(self._without_copies, kept)))
+        return Subsets(kept.ravel(), np.arange(0, kept.size + 1, self._kept))
 
     def feature_scores(self, point: Weights) -> Floats:
         """Return the combined scores or, for one measure alone, its own."""
         if point != (1.0,):
-            return self.combined(point, None)
+            return self._ensemble.combined(0, point, bars=False)
         return self._scores[0].raw[0]
 
-    def combined(self, point: Weights, fold: int | None) -> Floats:
-        return self._ensemble.combined(0 if fold is None else fold + 1, point)
+    def _without_copies(self, kept: Ints) -> Ints:
+        copies = self._training.copies
+        return kept if copies is None else kept[~copies[kept]]
+
+    @cached_property
+    def _kept(self) -> int | None:
+        """How many of the best features the cutoff keeps, if that is all that it does."""
+        features, count = len(self._training.features), self._cutoff.trait("keeps_best")
+        if count and (kept := int(count(features))) < 1:
+            raise PluginError(f"{self._cutoff.label} must keep at least one feature.")
+        return min(kept, features) if count else None
 
     @cached_property
     def _ensemble(self) -> Ensemble:
-        return Ensemble(self._scores)
+        return Ensemble(self._scores, self._training.copies)
 
     @cached_property
     def _scores(self) -> list[Scores]:
@@ -251,13 +264,11 @@ class SelectorSpace(Space[None]):
         self, training: Training, selector: Component, largest_k: int | None, meter: Meter
     ) -> None:
         super().__init__(training, meter)
-        self._selector, self._largest_k = selector, largest_k
+        self._size = selector.spec["k"] if largest_k else None
+        self._selector = selector.with_options(k=largest_k) if largest_k else selector
 
     def subset(self, point: None, fold: int | None) -> Ints:
-        if self._largest_k is None:
-            return self._select(self._selector, fold)
-        widest = self._selector.with_options(k=self._largest_k)
-        return self._select(widest, fold)[: self._selector.spec["k"]]
+        return self._select(self._selector, fold)[: self._size]
 
     def _select(self, selector: Component, fold: int | None) -> Ints:
         def select() -> Ints:
