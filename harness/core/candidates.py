@@ -45,10 +45,13 @@ def candidate_features(training: Training, method: Method, meter: Meter) -> Trai
 
 
 def _keep_best(training: Training, scores: Scores, k: int) -> Training:
-    order = np.lexsort((-scores.raw[0], scores.constant[0]))
-    if (copies := training.copies) is not None:
-        order = order[~copies[order]]
-    return training.with_features(np.sort(order[:k]))
+    """Keep the k best features that are no copies. Constant ones come last."""
+    losses, constant, copies = -scores.raw[0], scores.constant[0], training.copies
+    among = np.arange(len(losses)) if copies is None else np.flatnonzero(~copies)
+    if len(rated := among[~constant[among] & ~np.isnan(losses[among])]) > k:  # spares a long sort
+        among = rated[losses[rated] <= np.partition(losses[rated], k - 1)[k - 1]]
+    order = np.lexsort((losses[among], constant[among]))
+    return training.with_features(np.sort(among[order[:k]]))
 
 
 def _find_free(training: Training) -> Ints | None:

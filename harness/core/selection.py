@@ -1,7 +1,9 @@
 """One method's work on one training set: the code behind both the CLI and `Selector`."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from harness._utils import timing
 from harness.core.candidates import candidate_features
 from harness.core.costs import Meter
 from harness.core.data.training import Training
-from harness.core.evaluation.objective import Fits, Objective, mean_sizes
+from harness.core.evaluation.objective import Fits, Objective, join_plans, mean_sizes
 from harness.core.evaluation.predictor import Predictor, search_predictor
 from harness.core.evaluation.scorer import Scorer
 from harness.core.evaluation.thresholds import choose_threshold, median_risk
@@ -217,8 +219,7 @@ class Selection:
         """Score each candidate on the inner folds, and return the chosen one."""
         training, scorer = self.training, self._scorer
         truth, folds = training.target.values[training.folds.held_out], training.folds
-        trials = [self._cross_validate(each, scorer.response) for each in tuning.candidates]
-        answers = np.array([answers for answers, _ in trials])
+        answers, sizes = self._cross_validate(tuning.candidates, scorer.response)
         scores = scorer.sign * scorer.over_folds(truth, answers, folds.slices())
         enough = scores.max()
         if tuning.one_standard_error:
@@ -227,31 +228,56 @@ class Selection:
         self._tuned = {
             "chosen": dict(tuning.candidates[chosen].options),
             "search_score": scorer.sign * float(scores[chosen]),
-            "evaluations": len(trials),
-            "cost": float(sum(size for _, size in trials)),
+            "evaluations": len(sizes),
+            "cost": float(sum(sizes)),
         }
         return tuning.candidates[chosen]
 
     def _threshold(self, wanted: OperatingPoint) -> float:
         """Choose the threshold on scores that were held out inside the training rows."""
         training, target = self.training, self.training.target
-        scores = target.orient(self._cross_validate(self.method, Response.SCORE)[0], Response.SCORE)
+        (answers,), _ = self._cross_validate([self.method], Response.SCORE)
+        scores = target.orient(answers, Response.SCORE)
         is_positive = target.orient(target.values[training.folds.held_out], Response.LABEL) == 1
         return choose_threshold(scores, is_positive, wanted) if np.ptp(target.values) else 0.0
 
-    def _cross_validate(self, method: Method, response: Response) -> tuple[NDArray[Any], float]:
-        """Return a method's answers for the rows that the inner folds hold out, and its mean size.
+    def _cross_validate(
+        self, methods: Iterable[Method], response: Response
+    ) -> tuple[NDArray[Any], list[float]]:
+        """Return the answers for methods × rows that the inner folds hold out, and the mean sizes.
 
         The selection is done again in each fold. A search's own scores would flatter it.
         """
-        training, method = self.training, replace(method, operating_point=None)
-        if not (method.strategy and training.nested):
-            trial = self._completed(training, method)
-            objective = trial._objective(trial._predictor(response))
-            work = objective.plan([trial._point])
-            answers = objective.predict(work)[0]
+
+        def fitted_with(method: Method) -> Hashable:
+            is_search = method.strategy and self.training.nested
+            return None if is_search else (method.model.identity, method.covariates)
+
+        parts = []
+        for model, alike in groupby(methods, fitted_with):
+            plain = [replace(each, operating_point=None) for each in alike]
+            if model is None:
+                parts += [self._search_in_each_fold(each, response) for each in plain]
+            else:
+                parts.append(self._fit_together(plain, response))
+        return np.concatenate([a for a, _ in parts]), [s for _, sizes in parts for s in sizes]
+
+    def _fit_together(
+        self, methods: list[Method], response: Response
+    ) -> tuple[NDArray[Any], list[float]]:
+        """Cross-validate methods that have one model, with one call of it for each fold."""
+        plans = []
+        for method in methods:
+            trial = self._completed(self.training, method)
+            plans.append(trial.objective.plan([trial._point]))
             self._charge(trial)
-            return answers, float(mean_sizes(work)[0])
+        work = join_plans(plans)
+        return trial._objective(trial._predictor(response)).predict(work), mean_sizes(work).tolist()
+
+    def _search_in_each_fold(
+        self, method: Method, response: Response
+    ) -> tuple[NDArray[Any], list[float]]:
+        training = self.training
         parts, sizes = [], []
         for fold in range(len(training.folds)):
             inner = training.shared(("inner", fold), partial(training.inner, fold), self.meter)
@@ -261,7 +287,7 @@ class Selection:
             parts.append(trial.objective.predictor.answer_in(responses, response))
             sizes.append(len(features))
             self._charge(trial, fold)
-        return np.concatenate(parts), float(np.mean(sizes))
+        return np.concatenate(parts)[None], [float(np.mean(sizes))]
 
     def _completed(self, training: Training, method: Method) -> "Selection":
         trial = Selection(training, method, self._metric, on_folds=True)

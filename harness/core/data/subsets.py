@@ -41,6 +41,13 @@ class Subsets:
     def sizes(self) -> Ints:
         return self.bounds[1:] - self.bounds[:-1]
 
+    def compact(self) -> tuple[Ints, "Subsets"]:
+        """Return the features that occur, in rising order, and the subsets as indices into them."""
+        is_used = np.zeros(self.features.max(initial=0) + 1, np.bool_)
+        is_used[self.features] = True
+        used = is_used.nonzero()[0]
+        return used, Subsets(used.searchsorted(self.features), self.bounds)
+
     def part(self, subsets: range) -> "Subsets":
         bounds = self.bounds[subsets.start : subsets.stop + 1]
         return Subsets(self.features[bounds[0] : bounds[-1]], bounds - bounds[0])

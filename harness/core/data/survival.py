@@ -53,10 +53,9 @@ class Survival(Target):
     @property
     def is_constant(self) -> bool:
         """Whether no sample is known to have outlived another's event."""
-        if not self.events.any():
-            return True
-        first = self.times[self.events].min()
-        return not ((self.times > first) | (self.times == first) & ~self.events).any()
+        times, events = self.times, self.events
+        first = times[events].min(initial=np.inf)
+        return not (np.count_nonzero(times > first) or np.count_nonzero(times[~events] == first))
 
     @property
     def supplied(self) -> dict[str, Any]:

@@ -148,10 +148,11 @@ class Training:
 
     def matrix_for(self, subsets: Subsets) -> tuple[Floats, Subsets]:
         """Return a rows × features matrix that holds the subsets, and their columns in it."""
-        if self.copied:
+        is_worth_a_copy = "_copy" in vars(self) or 10 * len(subsets.features) > len(self.features)
+        if self.copied and is_worth_a_copy:
             return self._copy, subsets
-        used, columns = np.unique(subsets.features, return_inverse=True)
-        return self.take(self.rows, self.features[used]), Subsets(columns, subsets.bounds)
+        used, subsets = subsets.compact()
+        return self.take(self.rows, self.features[used]), subsets
 
     def shared(self, key: Hashable, compute: Callable[[], Value], meter: Meter) -> Value:
         """Compute something once for all methods, and charge it to each."""

@@ -31,6 +31,14 @@ def predict(training: Training, predictor: Predictor, fits: Fits) -> Any:
     return predictor.cross_validate(X, training.target, training.folds.part(fits.folds), subsets)
 
 
+def join_plans(plans: Sequence[Sequence[Fits]]) -> list[Fits]:
+    """Make one plan of several that have the same folds."""
+    return [
+        Fits(same[0].folds, Subsets.of_arrays([each for fits in same for each in fits.subsets]))
+        for same in zip(*plans, strict=True)
+    ]
+
+
 def mean_sizes(work: Sequence[Fits]) -> Floats:
     """Return each point's subset size, averaged over the folds."""
     return sum(fits.subsets.sizes for fits in work) / len(work)  # type: ignore[return-value]
@@ -55,7 +63,7 @@ class Objective(Generic[Point]):
         self._scorer = scorer
         self._per_fold = training.nested and space.learns
         self._memo: dict[range, dict[bytes, Any]] = defaultdict(dict)
-        self._fixed = np.r_[training.problem.include, predictor.covariate_columns]
+        self._fixed = np.concatenate([training.problem.include, predictor.covariate_columns])
         self._truth = training.target.values[training.folds.held_out]
 
     def plan(self, points: Sequence[Point]) -> list[Fits]:
@@ -71,7 +79,7 @@ class Objective(Generic[Point]):
         if self._candidates is not None:
             subsets = Subsets(self._candidates[subsets.features], subsets.bounds)
         if len(self._fixed):
-            subsets = Subsets.of_arrays([np.r_[subset, self._fixed] for subset in subsets])
+            subsets = Subsets.of_arrays([np.concatenate([each, self._fixed]) for each in subsets])
         return subsets
 
     def predict(self, work: Sequence[Fits]) -> Any:

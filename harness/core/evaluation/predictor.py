@@ -80,7 +80,7 @@ class Predictor:
         self, X: Floats, target: Target, folds: Folds, subsets: Subsets
     ) -> NDArray[Any]:
         """Return the answers for subsets × held-out rows, in the order of `folds.held_out`."""
-        if self.fast and subsets.sizes.all():
+        if self.fast and np.count_nonzero(subsets.sizes) == len(subsets):
             return self.fast(X, target.values, folds, subsets)
         dtype = np.int64 if self._response is Response.LABEL else np.float64
         answers = np.empty((len(subsets), len(folds.held_out)), dtype)

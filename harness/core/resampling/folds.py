@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -34,15 +35,14 @@ class Folds:
     ) -> "Folds":
         """Make folds of a list of held-out rows for each."""
         tests = list(tests)
-        bounds = np.cumsum([0, *map(len, tests)], dtype=np.int64)
+        bounds = np.array([0, *accumulate(map(len, tests))], np.int64)
         return cls(rows, np.concatenate(tests, dtype=np.int64), bounds, trains)
 
     @classmethod
     def from_assignment(cls, fold_of_row: Ints) -> "Folds":
         """Make folds of a fold number for each row. Numbers that no row has are skipped."""
-        sizes = np.bincount(fold_of_row)
-        bounds = np.cumsum(np.r_[0, sizes[sizes > 0]])
-        return cls(len(fold_of_row), np.argsort(fold_of_row, kind="stable"), bounds)
+        bounds = np.array([0, *accumulate(filter(None, np.bincount(fold_of_row).tolist()))])
+        return cls(len(fold_of_row), fold_of_row.argsort(kind="stable"), bounds)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
