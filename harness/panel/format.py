@@ -76,6 +76,8 @@ class Linear(Config):
     value: one score, which is the predicted quantity or risk."""
     weights: list[list[FiniteFloat]]
     intercepts: list[FiniteFloat]
+    limits: list[Annotated[list[FiniteFloat], Len(2, 2)] | None] | None = None
+    """For each column, the lowest and the highest value to which it is first clipped, or None."""
 
 
 class Pairs(Config):
@@ -256,6 +258,7 @@ class PanelRecord(Config):
         if self.linear:
             rows, wanted = self.linear.weights, count_scores(self.linear.rule, classes)
             whole = len(rows) == len(self.linear.intercepts) == wanted > 0
+            whole &= self.linear.limits is None or len(self.linear.limits) == width
         elif self.pairs:
             rows, width = self.pairs.means, len(self.pairs.genes)
             whole = width > 0 and max(map(max, self.pairs.genes)) < len(self.genes)

@@ -15,6 +15,8 @@ _PROBES = 500
 def predict_linear(model: Linear, X: Floats, classes: int) -> Responses:
     """Return values, or class codes and scores. Equal scores or votes go to the earlier class."""
     weights = np.array(model.weights)
+    if model.limits:
+        X = X.clip(*np.array([each or [-np.inf, np.inf] for each in model.limits]).T)
     # Not a matrix product, whose rounding depends on the other rows.
     scores = np.array([(weights * row).sum(axis=1) for row in X]) + model.intercepts
     if model.rule == "value":
@@ -62,19 +64,31 @@ def as_linear(estimator: Any, X: Floats, classes: int) -> Linear | None:
 
 
 def as_linear_value(estimator: Any, X: Floats) -> Linear | None:
-    """The same for a regressor, from its predictions along each axis. It must have `coef_`."""
+    """The same for a regressor, from its predictions along each axis. It must have `coef_`.
+
+    If it clips its input, `limits_` must hold the lowest and the highest values, as 2 × columns.
+    """
     if not hasattr(estimator[-1] if hasattr(estimator, "steps") else estimator, "coef_"):
         return None
-    centre, stride = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 1)
+    limits = getattr(estimator, "limits_", None)
+    inside = X if limits is None else X.clip(*limits)
+    centre = inside.mean(axis=0)
+    stride = np.where(np.ptp(inside, axis=0) > 0, inside.max(axis=0) - centre, 1)
     origin, weights = float(np.ravel(estimator.predict(centre[None].copy()))[0]), []
     for axes in np.array_split(np.arange(len(centre)), 1 + len(centre) // _PROBES):
         points = centre + stride * (axes[:, None] == np.arange(len(centre)))
         weights += ((np.ravel(estimator.predict(points)) - origin) / stride[axes]).tolist()
-    probes, intercept = _make_probes(X), origin - float(centre @ weights)
-    expected = np.ravel(estimator.predict(probes.copy()))
-    if not np.abs(probes @ weights + intercept - expected).max() <= 1e-6 * expected.std() + 1e-12:
-        return None
-    return Linear(rule="value", weights=[weights], intercepts=[intercept])
+    pairs = [] if limits is None else np.transpose(limits).tolist()
+    stored = [each if np.isfinite(each).all() else None for each in pairs]
+    model = Linear(
+        rule="value",
+        weights=[weights],
+        intercepts=[origin - float(centre @ weights)],
+        limits=stored if any(stored) else None,
+    )
+    expected = np.ravel(estimator.predict((probes := _make_probes(X)).copy()))
+    error = np.abs(predict_linear(model, probes, 0).predicted - expected).max()
+    return model if error <= 1e-6 * expected.std() + 1e-12 else None
 
 
 def _make_probes(X: Floats) -> Floats:

@@ -10,7 +10,10 @@ from harness.report.panel.added_value import COVARIATES_ALONE, GENES_ALONE
 from harness.suite.methods import DEFAULT_CUTOFF, DEFAULTS
 
 SIZE = 20
-MODELS = DEFAULTS | {"classes": {"classifier": "lda"}}
+MODELS = DEFAULTS | {
+    "classes": {"classifier": "lda"},
+    "survival": {"regressor": {"name": "cox-ridge", "winsorise": 0.1}},
+}
 """By outcome. One for every method, so that two panels differ only in their genes."""
 _KINDS = "selector", "measure", "strategy"
 

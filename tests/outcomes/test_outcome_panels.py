@@ -81,10 +81,10 @@ def test_risk_groups_are_cut_on_each_folds_training_samples(tmp_path):
     for fold in harness.open_run(tmp_path).results[0].folds:
         train = ~np.isin(data.samples, fold.test)
         X = data.X[np.ix_(train, np.isin(data.features, fold.selected))]
-        risks = CoxRidge().fit(X, data.y[train]).predict(X)
+        risks = CoxRidge(winsorise=0.1).fit(X, data.y[train]).predict(X)
         assert fold.threshold == pytest.approx(np.median(risks), abs=1e-5)
     X = data.X[:, [GENES.index(gene) for gene in panel.genes]]
-    model, risks = CoxRidge().fit(X, data.y), panel.predict(new)
+    model, risks = CoxRidge(winsorise=0.1).fit(X, data.y), panel.predict(new)
     assert panel.risk_threshold == pytest.approx(np.median(model.predict(X)))
     assert risks == pytest.approx(model.predict(new[panel.genes].to_numpy()), abs=1e-5)
     survival = np.exp(-model.baseline_hazard(panel.horizon) * np.exp(risks))

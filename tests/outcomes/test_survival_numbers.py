@@ -19,6 +19,7 @@ from harness_plugins.selectors.penalised import PENALTIES
 from harness_plugins.survival import metrics
 from harness_plugins.survival.estimator import CoxRidge
 from harness_plugins.survival.lasso import follow_path, lasso
+from harness_plugins.survival.measures import score_test
 from harness_plugins.survival.risk_sets import find_risk_sets
 
 REGISTRY = Registry().for_outcome("survival")
@@ -79,6 +80,30 @@ def test_freireichs_trial_gives_the_published_values():
         assert harness.measure(name, outcome="survival")(X, y) == pytest.approx([value], abs=0.005)
 
 
+def test_strata_ties_and_a_free_covariate_give_the_values_of_r():
+    """From survival 3.8.12, with `ties = "breslow"`. 32 of the rounded times are 0."""
+    data = harness.load("bundled:chop")
+    X, studies = data.X[:, :3].astype(float), np.arange(len(data.y)) % 3
+    y = Survival.from_times(data.y["time"].round(), data.y["event"]).values
+    plain, ridge = (model.fit(X, y, studies).coef_ for model in (CoxRidge(0), CoxRidge(30, 1)))
+    assert plain == pytest.approx([0.06355938074, -0.06346097105, 0.06677617402])
+    assert ridge == pytest.approx([0.04886191248, -0.04786379550, 0.06343162523])
+    sets, is_high = find_risk_sets(y, studies), 1.0 * (rankdata(X[:, :1], axis=0) > 91)
+    assert score_test(X.copy(), sets) == pytest.approx([1.403863293, 0.9335307502, 0.4802415273])
+    assert score_test(is_high, sets, corrects_ties=True) == pytest.approx([2.064373896])
+    assert metrics.c_index(y, X[:, 0]) == pytest.approx(0.5393683848)
+
+
+def test_winsorising_spares_covariates_and_rare_mutations():
+    X, y, _ = cohort(2, 60, 4)
+    X[:, 1], new = np.arange(60) < 4, 5 * X[:9]
+    low, high = np.percentile(X, [10, 90], axis=0)
+    low[[1, 3]], high[[1, 3]] = -np.inf, np.inf
+    model, twin = CoxRidge(None, 1, 0.1).fit(X, y), CoxRidge(None, 1).fit(X.clip(low, high), y)
+    assert model.predict(new) == pytest.approx(twin.predict(new.clip(low, high)))
+    assert model.coef_.all()
+
+
 @given(seeds, st.sampled_from([30, 64, 150]), st.booleans())
 def test_measures_equal_their_twins_on_each_fold(seed, rows, stratified):
     X, y, studies = cohort(seed, rows, 3)
@@ -123,10 +148,12 @@ def test_cox_ridge_survives_separation_copies_and_constants():
         assert metrics.c_index(y, model.predict(X)) > 0.95
 
 
-def test_the_fast_routes_answer_as_the_estimator():
+@pytest.mark.parametrize("winsorise", [0, 0.2])
+def test_the_fast_routes_answer_as_the_estimator(winsorise):
     X, y, studies = cohort(4, 60, 8)
     told = {"n_covariates": 1, "row_studies": studies, "risk_horizon": 3.0}
-    model = REGISTRY.get("regressor", "cox-ridge").supplied(**told)
+    model = REGISTRY.get("regressor", {"name": "cox-ridge", "winsorise": winsorise})
+    model = model.supplied(**told)
     folds = Folds.from_assignment(np.arange(60) % 3)
     subsets = Subsets.of_arrays([[0, 1, 7], [7], [2, 4, 7], [3, 7]])
     answers = model.trait("predict_subsets")(X, y, folds, subsets)

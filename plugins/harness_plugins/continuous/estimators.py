@@ -14,10 +14,14 @@ from harness_plugins.continuous.ridge import fit_ridge
 
 
 class LinearModel(BaseEstimator):
-    """A model that predicts `X @ coef_ + intercept_`. Its last `n_covariates` are unpenalised."""
+    """A model that predicts `X @ coef_ + intercept_`. Its last `n_covariates` are unpenalised.
+
+    X is first clipped to `limits_`, the lowest and the highest value of each column.
+    """
 
     coef_: Floats
     intercept_: float
+    limits_: Floats | None = None
 
     def __init__(self, penalty: float | None = None, n_covariates: int = 0) -> None:
         self.penalty = penalty
@@ -26,6 +30,7 @@ class LinearModel(BaseEstimator):
     def predict(self, X: Any) -> Floats:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = X if self.limits_ is None else X.clip(*self.limits_)
         return predict_linear(X, self.coef_, self.intercept_)
 
 

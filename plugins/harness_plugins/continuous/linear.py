@@ -1,6 +1,6 @@
 """What ridge and Cox ridge share: scaling, and the fast route over subsets and folds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Annotated, TypeAlias
 
 import numpy as np
@@ -11,35 +11,50 @@ from harness import Folds, Subsets
 from harness.typing import Floats, Ints
 
 Penalty: TypeAlias = Annotated[float, Ge(0)] | None
-Fit: TypeAlias = Callable[[Floats, Ints], tuple[Floats, float]]
-"""`fit(values, rows)` takes models × features × rows of standardised values, and says which rows
-those are. It returns weights as models × features, and the intercept that they share."""
+Fit: TypeAlias = Callable[[Floats, Ints, Subsets], tuple[Floats, float]]
+"""`fit(values, rows, subsets)` takes features × rows of standardised values, and which rows those
+are. It returns a weight for each of `subsets.features`, and the intercept of all subsets."""
 
-STACK_CELLS = 100_000
 ROUNDING = 16 * np.finfo(np.float64).eps
 
 
 def fit_linear(fit: Fit, X: Floats, train: Ints) -> tuple[Floats, float]:
     """Fit one model on the `train` rows. Return its coefficients and intercept on X's scale."""
-    values, means, factors = standardise(X, train, np.arange(X.shape[1]))
-    weights, intercept = fit(values[None], train)
-    coefficients = weights[0] * factors
+    features = np.arange(X.shape[1])
+    values, means, factors = standardise(X, train, features)
+    weights, intercept = fit(values, train, Subsets(features, np.array([0, len(features)])))
+    coefficients = weights * factors
     return coefficients, float(intercept - coefficients @ means)
 
 
-def cross_validate(fit: Fit, X: Floats, folds: Folds, subsets: Subsets) -> Floats:
-    """Return the predictions for subsets × held-out rows. Each fold scales a feature only once."""
-    used, columns = np.unique(subsets.features, return_inverse=True)
-    stacks = list(_stack_by_size(columns, subsets, len(X)))
-    answers = np.empty((len(subsets), len(folds.held_out)))
+def cross_validate(
+    fit: Fit,
+    X: Floats,
+    folds: Folds,
+    subsets: Subsets,
+    prepare: Callable[[Floats, Ints], Floats] = lambda X, train: X,
+) -> Floats:
+    """Return the predictions for subsets × held-out rows. Each fold scales a feature only once.
+
+    `prepare(X, train)` may change the values first, by what it learns from the training rows.
+    """
+    used, subsets = subsets.compact()
+    answers, X = np.empty((len(subsets), len(folds.held_out))), X.T[used].T
     for (train, test), fold in zip(folds, folds.slices(), strict=True):
-        values, means, factors = standardise(X, train, used)
-        held_out = (X.T[used[:, None], test] - means[:, None]) * factors[:, None]
-        for indices, stack in stacks:
-            weights, intercept = fit(values[stack], train)
-            # Not a matrix product, which would round equal samples differently and break ties.
-            answers[indices, fold] = (weights[:, :, None] * held_out[stack]).sum(axis=1) + intercept
+        prepared = prepare(X, train)
+        values, means, factors = standardise(prepared, train, np.arange(len(used)))
+        weights, intercept = fit(values, train, subsets)
+        held_out = (prepared.T.take(test, axis=1) - means[:, None]) * factors[:, None]
+        # Not a matrix product, which would round equal samples differently and break ties.
+        terms = held_out[subsets.features] * weights[:, None]
+        answers[:, fold] = np.add.reduceat(terms, subsets.bounds[:-1]) + intercept
     return answers
+
+
+def take_features(values: Floats, features: Ints) -> Floats:
+    """Return `values[features]`, without a copy if that is all of them in order."""
+    is_whole = len(features) == len(values) and (features[1:] > features[:-1]).all()
+    return values if is_whole else values[features]
 
 
 def predict_linear(X: Floats, coefficients: Floats, intercept: float) -> Floats:
@@ -58,16 +73,6 @@ def standardise(X: Floats, rows: Ints, features: Ints) -> tuple[Floats, Floats, 
     by_feature.flags.writeable = False  # so that the kernel is compiled for one type
     _standardise(by_feature, rows, features, values, means, factors)
     return values, means, factors
-
-
-def _stack_by_size(columns: Ints, subsets: Subsets, rows: int) -> Iterator[tuple[Ints, Ints]]:
-    """Yield the indices of some subsets of one size, and their columns as subsets × size."""
-    sizes = subsets.sizes
-    for size in set(sizes.tolist()):
-        alike, count = np.flatnonzero(sizes == size), max(1, STACK_CELLS // (size * rows))
-        for start in range(0, len(alike), count):
-            indices = alike[start : start + count]
-            yield indices, columns[subsets.bounds[indices, None] + np.arange(size)]
 
 
 @harness.kernel

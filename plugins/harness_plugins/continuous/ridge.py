@@ -1,5 +1,6 @@
 """Ridge regression, whose penalty is chosen by leave-one-out error."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -7,32 +8,63 @@ import numpy as np
 
 from harness import Folds, Responses, Subsets
 from harness.typing import Floats, Ints
-from harness_plugins.continuous.linear import cross_validate, fit_linear, predict_linear
+from harness_plugins.continuous.linear import (
+    cross_validate,
+    fit_linear,
+    predict_linear,
+    take_features,
+)
 
 PENALTIES = np.logspace(3, -4, 29)
 """The candidates, as multiples of the number of features. Among equals the heaviest wins."""
 NEGLIGIBLE = 1e-10
+STACK_CELLS = 100_000
 
 
 def fit_ridge(
-    y: Floats, values: Floats, rows: Ints, *, penalty: float | None, n_covariates: int = 0
+    y: Floats,
+    values: Floats,
+    rows: Ints,
+    subsets: Subsets,
+    *,
+    penalty: float | None,
+    n_covariates: int = 0,
 ) -> tuple[Floats, float]:
-    """Minimise |y − Xw|² + penalty·|w|² for each of models × features × rows.
+    """Minimise |y − Xw|² + penalty·|w|² for each subset of features × rows.
 
-    The last `n_covariates` features are the same in every model, and are not penalised.
+    The last `n_covariates` features are the same in every subset, and are not penalised.
     """
-    mean, count = y[rows].mean(), values.shape[1] - n_covariates
-    centred, features, covariates = y[rows] - mean, values[:, :count], values[0, count:]
+    mean, weights = y[rows].mean(), np.empty(len(subsets.features))
+    for positions in _stack_by_size(subsets, len(rows)):
+        stack = take_features(values, subsets.features[positions.ravel()])
+        stack = stack.reshape(*positions.shape, -1)
+        weights[positions] = _fit_stack(stack, y[rows] - mean, penalty, n_covariates)
+    return weights, mean
+
+
+def _stack_by_size(subsets: Subsets, rows: int) -> Iterator[Ints]:
+    """Yield where some subsets of one size lie in `subsets.features`, as subsets × size."""
+    sizes = subsets.sizes
+    for size in set(sizes.tolist()):
+        starts, count = subsets.bounds[:-1][sizes == size], max(1, STACK_CELLS // (size * rows))
+        for first in range(0, len(starts), count):
+            yield starts[first : first + count, None] + np.arange(size)
+
+
+def _fit_stack(values: Floats, centred: Floats, penalty: float | None, n_covariates: int) -> Floats:
+    """Return the weights as models × features, for models × features × rows."""
+    count, rows = values.shape[1] - n_covariates, len(centred)
+    features, covariates = values[:, :count], values[0, count:]
     if not n_covariates:
-        return _solve(features, centred, np.full(len(rows), 1 / len(rows)), penalty), mean
+        return _solve(features, centred, np.full(rows, 1 / rows), penalty)
     inverse = np.linalg.pinv(covariates, NEGLIGIBLE)
     weights = np.empty(values.shape[:2])
     if count:
-        leverages = 1 / len(rows) + (inverse * covariates.T).sum(axis=1)
+        leverages = 1 / rows + (inverse * covariates.T).sum(axis=1)
         adjusted = (each - each @ inverse @ covariates for each in (features, centred))
         weights[:, :count] = _solve(next(adjusted), next(adjusted), leverages, penalty)
     weights[:, count:] = ((centred - weights[:, None, :count] @ features) @ inverse)[:, 0]
-    return weights, mean
+    return weights
 
 
 def _solve(values: Floats, y: Floats, leverages: Floats, penalty: float | None) -> Floats:

@@ -25,13 +25,15 @@ CONTINUOUS_PENALTY, SURVIVAL_PENALTY = 1.0, 10.0
 
 
 @harness.traits(outcomes=["continuous", "survival"], ranking=True, imports=("scipy.linalg",))
+@harness.traits(defaults={"survival": {"regressor": {"name": "cox-ridge", "winsorise": 0.1}}})
 @on_varying
 def recommended(
     X: Floats, y: NDArray[Any], *, k: Count = K, row_studies: Ints | None = None
 ) -> Ints:
     """Fit ridge on all features, then add the feature that best reproduces its predictions.
 
-    For survival it works on ranks, since a few extreme values can sway Cox's model.
+    A few extreme values can sway Cox's model. So for survival it works on ranks, and uses
+    `cox-ridge` with `winsorise = 0.1`.
     """
     if y.dtype.names:
         X, penalty = centred_ranks(X.T).T, SURVIVAL_PENALTY

@@ -1,6 +1,7 @@
 """Cox's model with a ridge penalty."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,12 @@ from numpy.typing import NDArray
 import harness
 from harness import Folds, Responses, Subsets
 from harness.typing import Floats, Ints
-from harness_plugins.continuous.linear import cross_validate, fit_linear, predict_linear
+from harness_plugins.continuous.linear import (
+    cross_validate,
+    fit_linear,
+    predict_linear,
+    take_features,
+)
 from harness_plugins.survival.risk_sets import (
     RiskSets,
     apply_curvature,
@@ -19,6 +25,7 @@ from harness_plugins.survival.risk_sets import (
     step_value,
     survival_probability,
 )
+from harness_plugins.survival.winsorising import find_limits
 
 BASE_PENALTY = 50.0
 """The default penalty is this plus the number of features. As a prior, that gives one feature a log
@@ -32,22 +39,24 @@ def fit_cox(
     y: NDArray[Any],
     values: Floats,
     rows: Ints,
+    subsets: Subsets,
     *,
     penalty: float | None,
     n_covariates: int = 0,
     row_studies: Ints | None = None,
     tolerance: float = TOLERANCE,
 ) -> tuple[Floats, float]:
-    """Minimise the partial loss + ½·penalty·|w|² for each of models × features × rows.
+    """Minimise the partial loss + ½·penalty·|w|² for each subset of features × rows.
 
-    The last `n_covariates` features are not penalised.
+    The last `n_covariates` features of each subset are not penalised.
     """
     sets = find_risk_sets(y[rows], None if row_studies is None else row_studies[rows])
-    count, penalties = values.shape[1] - n_covariates, np.zeros(values.shape[1])
-    penalties[:count] = BASE_PENALTY + count if penalty is None else penalty
-    weights = np.zeros(values.shape[:2])
-    for own, model in zip(weights, values, strict=True):
-        _minimise(model, sets, penalties, tolerance, own)
+    weights = np.zeros(len(subsets.features))
+    for start, stop in pairwise(subsets.bounds.tolist()):
+        count, penalties = stop - start - n_covariates, np.zeros(stop - start)
+        penalties[:count] = BASE_PENALTY + count if penalty is None else penalty
+        own = take_features(values, subsets.features[start:stop])
+        _minimise(own, sets, penalties, tolerance, weights[start:stop])
     return weights, 0.0
 
 
@@ -142,11 +151,13 @@ def predict_subsets(
     folds: Folds,
     subsets: Subsets,
     *,
+    winsorise: float = 0.0,
     risk_horizon: float | None = None,
     **options: Any,
 ) -> Floats:
     fit = partial(fit_cox, y, tolerance=SEARCH_TOLERANCE, **options)
-    return cross_validate(fit, X, folds, subsets)
+    prepare = partial(_winsorised, share=winsorise, n_covariates=options.get("n_covariates", 0))
+    return cross_validate(fit, X, folds, subsets, prepare)
 
 
 def respond(
@@ -155,11 +166,17 @@ def respond(
     train: Ints,
     test: Ints,
     *,
+    winsorise: float = 0.0,
     risk_horizon: float | None = None,
     **options: Any,
 ) -> Responses:
+    X = _winsorised(X, train, winsorise, options.get("n_covariates", 0))
     risks = predict_linear(X, *fit_linear(partial(fit_cox, y, **options), X, train))
     if risk_horizon is None:
         return Responses(risks[test])
     hazard = step_value(*baseline_hazard(y[train], risks[train]), risk_horizon, 0.0)
     return Responses(risks[test], None, 1 - survival_probability(hazard, risks[test]))
+
+
+def _winsorised(X: Floats, train: Ints, share: float, n_covariates: int) -> Floats:
+    return X.clip(*find_limits(X[train], share, n_covariates)) if share else X

@@ -12,6 +12,7 @@ from harness_plugins.continuous.estimators import LinearModel
 from harness_plugins.continuous.linear import fit_linear, predict_linear
 from harness_plugins.survival.cox import fit_cox
 from harness_plugins.survival.risk_sets import baseline_hazard, step_value, survival_probability
+from harness_plugins.survival.winsorising import find_limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,17 @@ class CoxRidge(LinearModel):
     because a new sample may belong to none.
     """
 
+    def __init__(
+        self, penalty: float | None = None, n_covariates: int = 0, winsorise: float = 0.0
+    ) -> None:
+        super().__init__(penalty, n_covariates)
+        self.winsorise = winsorise
+
     def fit(self, X: Any, y: Any, row_studies: Ints | None = None) -> Self:
         X = validate_data(self, X, dtype=np.float64)
-        fit = partial(fit_cox, y, row_studies=row_studies, **self.get_params())
+        self.limits_ = find_limits(X, self.winsorise, self.n_covariates)
+        X, fit = X.clip(*self.limits_), partial(fit_cox, y, row_studies=row_studies)
+        fit = partial(fit, penalty=self.penalty, n_covariates=self.n_covariates)
         self.coef_, self.intercept_ = fit_linear(fit, X, np.arange(len(X)))
         risks = predict_linear(X, self.coef_, self.intercept_)
         self.times_, self.cumulative_hazard_ = baseline_hazard(y, risks)

@@ -46,37 +46,51 @@ def _rank_tests(block: Block) -> Floats:
 
 def score_test(by_row: Floats, sets: RiskSets, corrects_ties: bool = False) -> Floats:
     """Return U² / I for each column. `corrects_ties` takes I from the hypergeometric variance."""
-    totals, by_row = np.zeros((4, by_row.shape[1])), by_row.view()
+    scores, by_row = np.empty(by_row.shape[1]), by_row.view()
     by_row.flags.writeable = False  # so that the kernel is compiled for one type
-    _add_score_terms(by_row, sets, corrects_ties, totals)
-    score, information = totals[:2]
-    return score * score / np.where(information > 0, information, np.inf)
+    _score_test(by_row, sets, corrects_ties, scores)
+    return scores
 
 
 @harness.kernel
-def _add_score_terms(by_row: Floats, sets: RiskSets, corrects_ties: bool, totals: Floats) -> None:
+def _score_test(by_row: Floats, sets: RiskSets, corrects_ties: bool, scores: Floats) -> None:
     """Add up over the events U = Σ (x − mean at risk) and I = Σ variance at risk.
 
-    Values are measured from a study's first row, which keeps a single pass accurate.
+    With `_row_weights`, that is one pass over the rows. Values are measured from a study's first
+    row, which keeps it accurate.
     """
-    score, information, sums, squares = totals[0], totals[1], totals[2], totals[3]
-    first, at_risk = by_row[0], 0
+    residuals, of_squares, of_sums = _row_weights(sets, corrects_ties)
+    score, information, sums = np.zeros(len(scores)), np.zeros(len(scores)), np.zeros(len(scores))
+    first = by_row[0]
     for index in range(len(sets.rows)):
-        values, event, deaths = by_row[sets.rows[index]], sets.events[index], sets.deaths[index]
+        values = by_row[sets.rows[index]]
         if sets.starts[index]:
-            first, at_risk = values, 0
-            sums[:], squares[:] = 0.0, 0.0
-        at_risk += 1
+            first, sums[:] = values, 0.0
+        residual, of_square, of_sum = residuals[index], of_squares[index], of_sums[index]
         for feature in range(len(values)):
             deviation = values[feature] - first[feature]
-            sums[feature] += deviation
-            squares[feature] += deviation * deviation
-            score[feature] += event * deviation
-        if deaths:
-            share, weight = 1 / at_risk, deaths
-            if corrects_ties:
-                weight *= (at_risk - deaths) / max(at_risk - 1, 1)
-            for feature in range(len(values)):
-                mean = sums[feature] * share
-                score[feature] -= deaths * mean
-                information[feature] += weight * (squares[feature] * share - mean * mean)
+            total = sums[feature] = sums[feature] + deviation
+            score[feature] += residual * deviation
+            information[feature] += of_square * deviation * deviation - of_sum * total * total
+    for feature in range(len(scores)):
+        is_informative = information[feature] > 0
+        scores[feature] = score[feature] ** 2 / information[feature] if is_informative else 0.0
+
+
+@harness.kernel
+def _row_weights(sets: RiskSets, corrects_ties: bool) -> tuple[Floats, Floats, Floats]:
+    """Return the weights of each row's x in U, and of its x² and (running sum)² in I."""
+    rows = len(sets.rows)
+    residuals, of_squares, of_sums, at_risk = np.empty(rows), np.empty(rows), np.empty(rows), 0
+    for row in range(rows):
+        at_risk, deaths = 1 if sets.starts[row] else at_risk + 1, sets.deaths[row]
+        correction = (at_risk - deaths) / max(at_risk - 1, 1) if corrects_ties else 1.0
+        residuals[row], of_squares[row] = deaths / at_risk, correction * deaths / at_risk
+        of_sums[row] = of_squares[row] / at_risk
+    hazard = weight = 0.0
+    for row in range(rows - 1, -1, -1):
+        hazard, weight = hazard + residuals[row], weight + of_squares[row]
+        residuals[row], of_squares[row] = sets.events[row] - hazard, weight
+        if sets.starts[row]:
+            hazard = weight = 0.0
+    return residuals, of_squares, of_sums
