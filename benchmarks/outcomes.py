@@ -39,6 +39,7 @@ SURVIVAL = ["rchop", "rosenwald", "nki295", "bullinger", "mantle-cell", "beer", 
 SURVIVAL += ["ovarian-tcga"]
 OUTCOME_COLUMNS = {"liver": 10, "gasoline": 1, "wheat": 4}
 SIZES = [5, 10, 20]
+WINSORISED = {"name": "cox-ridge", "winsorise": 0.1}
 
 
 def bundled(name, **options):
@@ -227,7 +228,11 @@ def quality():
     for title, sets, measure in [("C", survival, "cox-score"), ("R²", continuous, "pearson")]:
         top = {"measures": [measure], "cutoff": {"name": "top-k", "k": 20}}
         tables = [{"selector": "recommended"}, top, {"selector": "lasso"}, {"selector": "all"}]
-        print(f"\n| {title} | recommended | Top 20 | lasso | all |\n|---|--:|--:|--:|--:|")
+        names = ["recommended", "Top 20", "lasso", "all"]
+        if title == "C":  # `recommended` winsorises, so the others may too
+            names += [f"{name}, winsorised" for name in names[1:]]
+            tables += [table | {"regressor": WINSORISED} for table in tables[1:]]
+        print(f"\n| {title} | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
         rows = {name: [nested(X, y, table, 3) for table in tables] for name, X, y in sets}
         for name, scores in (rows | {"Mean": np.mean(list(rows.values()), axis=0)}).items():
             print(f"| {name} |", " | ".join(f"{score:.3f}" for score in scores), "|", flush=True)

@@ -10,7 +10,7 @@ from harness.report.panel.added_value import COVARIATES_ALONE, GENES_ALONE
 from harness.suite.methods import DEFAULT_CUTOFF, DEFAULTS
 
 SIZE = 20
-MODELS = DEFAULTS | {
+MODELS: dict[str, dict[str, Any]] = DEFAULTS | {
     "classes": {"classifier": "lda"},
     "survival": {"regressor": {"name": "cox-ridge", "winsorise": 0.1}},
 }
