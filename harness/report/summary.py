@@ -81,7 +81,7 @@ def _findings(comparison: Comparison) -> str:
         return f"The control {control} {'. It '.join(parts)}."
     count = len(comparison.names)
     if not behind:
-        return f"Any of the {count} methods may be the best: their order may be chance."
+        return f"Any of the {count} methods may be the best, so their order may be chance."
     if len(undecided) == 1:
         return (
             f"{named(undecided)} is the best: each of the others is significantly behind a rival."
