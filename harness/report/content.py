@@ -90,7 +90,7 @@ def _methods(findings: Findings) -> Iterator[Block]:
         note = f"Differences and wins, ties and losses are against {quoted(ranking.reference)}. "
         if ranking.pooled:
             note += (
-                "The differences' intervals hold together at 95%. “These sets” pools the evidence "
+                "The differences have simultaneous 95% intervals. “These sets” pools the evidence "
                 "of their samples; “other sets” is Wilcoxon's test, which counts each set once. "
             )
         note += tables.tests_note(run)

@@ -46,11 +46,11 @@ def ranking_figures(findings: Findings) -> Iterator[Figure]:
         decided = {*tests.ahead, *tests.behind}
         rows = [Difference(name, *ranking.lead(name), name in decided) for name in ranking.names]
         keys = ("not told apart", "differs") if tests.control else ("may be the best", "cannot be")
-        caption = "On these data sets. The lines are intervals that hold together at 95%."
+        caption = "On these data sets. The lines are simultaneous 95% intervals."
         chart = partial(differences_chart, rows, f"difference in mean {label}", keys)
         yield Figure("differences", f"Against {quoted(ranking.reference)}", caption, chart)
     if len(ranking.names) <= MAX_RANKED and (diagram := ranking.diagram()):
-        caption = "For other data sets. Two methods share a bar unless Wilcoxon's test parts them."
+        caption = "For other data sets. A bar joins methods that do not differ by Wilcoxon's test."
         chart = partial(critical_difference_chart, *diagram, f"mean rank by {label}")
         yield Figure("ranks", "Critical-difference diagram", caption, chart)
 
@@ -142,7 +142,7 @@ def _costs(rows: dict[str, list[Entry]], run: Run) -> Iterator[Figure]:
     families, points = _by_family(rows, lambda e: 1000 * e.result.cpu_seconds / len(e.result.folds))
     lines = dict(list(families.items())[:MAX_SWEEPS])
     caption = _mean_note(rows) + limit_note(len(families), MAX_SWEEPS, "sweeps")
-    caption += "In a crowd, only some points are named."
+    caption += "Points are named where there is room."
     if any(result.reused for result in run.results):
         caption += " Some timings are reused from an earlier start."
     chart = partial(scatter_chart, lines, points, "CPU milliseconds per job", run.score_label)

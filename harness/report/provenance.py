@@ -107,10 +107,10 @@ def _statistics(findings: Findings) -> Iterator[str]:
     tests = {each.comparison.test for each in findings.standings if each.comparison}
     if "jackknife-t" in tests:
         yield (
-            "Within a data set, methods were compared by a paired t-test on the held-out answers, "
-            "with twice the jackknife variance over samples, or over groups where there were any. "
-            "The best score was corrected for its choice by the bootstrap of Tsamardinos, "
-            "Greasidou and Borboudakis (2018), on the jackknife's pseudo-values."
+            "Within a data set, methods were compared by a paired t-test on the held-out "
+            "predictions, with twice the jackknife variance over samples, or over groups where "
+            "there were any. The best score was corrected for its choice by the bootstrap of "
+            "Tsamardinos, Greasidou and Borboudakis (2018), on the jackknife's pseudo-values."
         )
     if "corrected-t" in tests:
         yield "Where samples could not be resampled, the corrected resampled t-test compared folds."

@@ -87,7 +87,9 @@ def _speed(verdict: Verdict) -> str:
     text += f", with a limit of {verdict.limits.slowdown:g}×."
     brief = [t.method for t in speed.timings if t.method and not t.dataset and not t.judged]
     if brief:
-        text += f" Too brief to judge alone: {named(brief)}. More runs on each side would do."
+        text += (
+            f" Too brief to judge alone: {named(brief)}. Run each side more often to judge them."
+        )
     return text
 
 

@@ -41,15 +41,17 @@ class AddedValue(NamedTuple):
 
     def describe(self) -> str:
         verdict = "add to" if self.is_shown else "show no added value over"
-        base = "from chance, which the covariates alone do not reach, " if self.over_chance else ""
         gain, low, high = (
             signed(format_number(value, significant=self.has_units))
             for value in (self.gain, self.low, self.high)
         )
-        return (
-            f"The genes {verdict} the covariates: with them, the {self.score} changes {base}by "
+        text = (
+            f"The genes {verdict} the covariates: with them, the {self.score} changes by "
             f"{gain} (95% interval {low} to {high}; {p_phrase(self.p)})."
         )
+        if self.over_chance:
+            text += " That is counted from chance, which the covariates alone do not reach."
+        return text
 
 
 def partial_models(run: Run, result: Result) -> dict[str, Result]:

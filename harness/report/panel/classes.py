@@ -37,7 +37,7 @@ class ClassAssessment(Assessment):
     def explain_scores(self) -> str:
         text = super().explain_scores()
         if self.predictions.positive is not None:
-            return f"{text} For the rates, it guesses as many positives."
+            return f"{text} For the rates, it guesses positive as often as the panel does."
         return f"The AUC is the mean over the classes. {text}" if "auc" in self.estimates else text
 
     def describe_statistics(self, unit: str) -> Iterator[str]:

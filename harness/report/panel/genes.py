@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import Normalize, to_hex
 
+from harness._utils.text import format_number
 from harness.report.charts.canvas import COLOURS, GRID
 from harness.report.charts.heat_map import MAX_SAMPLES, Track, heat_map_chart
 from harness.report.charts.pca import pca_chart
@@ -58,6 +59,9 @@ def gene_table(panel: Description, dataset: DatasetRecord) -> Iterator[Block]:
     def column(key: str, write: Callable[[Any], str]) -> list[str]:
         return ["" if gene.get(key) is None else write(gene[key]) for gene in genes]
 
+    # A quantity's coefficients are in its units, which may be tiny.
+    is_quantity = dataset.outcome == "continuous"
+    format_coefficient = partial(format_number, digits=2, significant=is_quantity)
     words = {
         "Gene": column("id", str),
         "Name": ["" if gene["name"] == gene["id"] else gene["name"] for gene in genes],
@@ -67,7 +71,7 @@ def gene_table(panel: Description, dataset: DatasetRecord) -> Iterator[Block]:
     figures = {
         GENE_STATISTICS[dataset.outcome].heading: column("effect", partial(fixed, digits=2)),
         "FDR": column("fdr", lambda fdr: f"{fdr:.1e}" if fdr < 0.001 else f"{fdr:#.2g}"),
-        "Coefficient": column("coefficient", partial(fixed, digits=2)),
+        "Coefficient": column("coefficient", format_coefficient),
         "Chosen in folds": column("frequency", "{:.0%}".format),
     }
     table = table_of_columns(words | figures, names=sum(map(any, words.values())))
@@ -139,7 +143,7 @@ def _explain_columns(panel: Description, dataset: DatasetRecord, stand_ins: bool
             f"A replacement is a gene outside the panel with |r| ≥ {panel['min_correlation']}"
             + (", and needs a new fit." if stand_ins else "; there are none.")
         )
-    yield "A gene that few folds chose has rivals that would serve as well."
+    yield "A gene that few folds chose may be noise, or one of several alike."
 
 
 def _heat_map_figure(panel: Description, tracks: list[Track]) -> Figure:
