@@ -40,17 +40,19 @@ def renumber(features: Ints) -> tuple[Ints, Ints]:
 def fill_gram(scaled: Floats, subset: Ints, rows: int, trained: int, gram: Floats) -> None:
     """Fill gram[s, t] = Σ scaled[f, s] · scaled[f, t] over f in `subset`, for s < `trained`.
 
-    `scaled` is features × rows, and `gram` is rows × rows with `SPARE` more of each.
+    `scaled` is features × rows, and `gram` is `trained` × rows, with `SPARE` more of each.
     """
-    for column in range(0, trained, LANES):
+    for column in range(0, rows, LANES):
+        end = min(column + LANES, trained)
         for start in range(0, len(subset), CHUNK):
             chunk = subset[start : start + CHUNK]
-            for row in range(column, rows, TILE):
+            for row in range(0, end, TILE):
                 add_tile(scaled, scaled, chunk, row, column, start > 0, gram)
-        for row in range(column + LANES, rows):  # copied across the diagonal while it is cached
-            for offset in range(LANES):
-                above, below = np.uint64(column + offset), np.uint64(row)
-                gram[above, below] = gram[below, above]
+        if column < trained:  # what lies below the diagonal is copied, while it is in the cache
+            for row in range(column):
+                for offset in range(LANES):
+                    above, below = np.uint64(row), np.uint64(column + offset)
+                    gram[below, above] = gram[above, below]
 
 
 @harness.kernel

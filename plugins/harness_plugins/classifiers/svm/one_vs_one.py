@@ -48,15 +48,14 @@ def run_fold(
     trained, penalties, is_standard = len(train), C * weights, gamma != LINEAR
     predicted = np.empty((len(subsets), len(test)), np.int64)
     decisions = np.zeros((len(subsets), pairs, len(test)))
-    # Each subset's own size chooses its solver, so that the batch cannot change its answer.
-    by_blocks = subsets.sizes < _block_limit(trained, len(weights), gamma)
-    for index in by_blocks.nonzero()[0]:
+    by_blocks, whole = _choose_solvers(subsets, trained, len(weights), gamma)
+    for index in by_blocks.tolist():
         subset = subsets.features[subsets.bounds[index] : subsets.bounds[index + 1]]
         scaled = np.empty((len(subset), len(rows)), np.float32)
         scale(X.T, rows, trained, subset, is_standard, scaled)
         margins = _fit_by_blocks(scaled, starts, penalties, gamma)
         _vote(margins, starts, predicted[index], decisions[index])
-    if len(whole := (~by_blocks).nonzero()[0]):
+    if len(whole):
         indices, distinct = renumber(subsets.features)
         # Rows of an odd number of vectors do not compete for the same places in the cache.
         scaled = empty_aligned(len(distinct), (-(-(len(rows) + SPARE) // LANES) | 1) * LANES)
@@ -66,12 +65,20 @@ def run_fold(
     return predicted, decisions
 
 
-def _block_limit(trained: int, classes: int, gamma: float) -> float:
-    """Return the number of features below which a subset is fitted block by block."""
+def _choose_solvers(
+    subsets: Subsets, trained: int, classes: int, gamma: float
+) -> tuple[Ints, Ints]:
+    """Return the subsets that are fitted block by block, and those that get a whole Gram matrix.
+
+    Each subset's own size decides, so that its batch cannot change its answer.
+    """
+    every, of_pair = np.arange(len(subsets)), 2 * trained / classes
     if trained > GRAM_ROWS:
-        return np.inf
-    of_pair = 2 * trained / classes
-    return of_pair / TALL_RATIO if gamma == LINEAR and of_pair > TALL_ROWS else 0
+        return every, every[:0]
+    if gamma != LINEAR or of_pair <= TALL_ROWS:
+        return every[:0], every
+    is_tall = of_pair > TALL_RATIO * subsets.sizes
+    return every[is_tall], every[~is_tall]
 
 
 def _fit_by_blocks(scaled: Floats, starts: Ints, penalties: Floats, gamma: float) -> Floats:
@@ -106,7 +113,7 @@ def _fit_whole(
     """
     classes, trained, tested = len(penalties), starts[-1], predicted.shape[1]
     padded = -(-(trained + tested) // LANES) * LANES
-    gram = empty_aligned(trained + tested + SPARE, scaled.shape[1])
+    gram = empty_aligned(trained + SPARE, scaled.shape[1])
     gram[:] = 0  # vectors that overshoot must not meet stray bits, which can be slow
     pair_gram = empty_aligned(trained, gram.shape[1]) if classes > 2 else gram
     state, signed = empty_aligned(4, gram.shape[1]), np.empty(trained)
