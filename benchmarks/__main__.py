@@ -10,6 +10,7 @@ SPEED = [
     "melif",
     "subsets",
     "methods",
+    "classifiers",
     "plugins",
     "loading",
     "reports",

@@ -153,7 +153,7 @@ def selection_rows(X: Any, y: Any, word: str) -> Iterator[Row]:
 
 
 def classifier_rows(X: Any, y: Any, word: str) -> Iterator[Row]:
-    """Five-fold cross-validation. Those without a fast route are scikit-learn's own."""
+    """Five-fold cross-validation, beside the nearest estimator of scikit-learn."""
     target = Classes.from_array(y)
     folds = KFold(5).split(target, None, 0)
     peers = {
