@@ -130,3 +130,10 @@ def test_a_tall_noisy_problem_needs_no_gram_matrix():
     tracemalloc.stop()
     assert peak < 20e6
     assert np.mean(predicted == (X[10_000:, 0] > 0)) > 0.97
+
+
+def test_a_narrow_kernel_still_finds_equal_rows():
+    X, y = make(sizes=(30, 20), features=6)
+    X[:10] = X[10:20]
+    answer, expected = both_ways(classifier("rbf-svm", gamma=1e7), X, y)
+    assert_allclose(answer.scores, expected, atol=5e-3)

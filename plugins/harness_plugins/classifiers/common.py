@@ -6,6 +6,9 @@ import harness
 from harness import Folds, Subsets
 from harness.typing import Floats, Ints
 
+MIN_EXPONENT = -60.0
+"""`decay` falls no further, since subnormal float32 numbers are slow."""
+
 
 def as_batch(X: Floats, train: Ints, test: Ints) -> tuple[Folds, Subsets]:
     """Describe one fit on all features as a batch of one fold and one subset."""
@@ -46,3 +49,19 @@ def sort_by_class(
         size = max(starts[label + 1] - starts[label], 1)
         weights[label] = filled / (present * size) if balanced else 1.0
     return rows, starts, weights
+
+
+@harness.kernel
+def decay(x: float) -> float:
+    """Return exp(x) for x ≤ 0, to within 1e-14, as exp(x / 64)⁶⁴ by a short series.
+
+    A loop that calls this is vectorised, and one that calls `exp` is not.
+    """
+    x = min(max(x, MIN_EXPONENT), 0.0) * (1 / 64)
+    square = x * x
+    low = x + square * (1 / 2 + x * (1 / 6))
+    high = 1 / 24 + x * (1 / 120) + square * (1 / 720 + x * (1 / 5040) + square * (1 / 40320))
+    value = 1 + (low + square * square * high)
+    for _ in range(6):
+        value *= value
+    return value

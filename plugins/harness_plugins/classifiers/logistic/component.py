@@ -10,7 +10,7 @@ from harness import Positive
 from harness.typing import Floats, Ints
 from harness_plugins.classifiers.common import class_weight, sort_by_class
 from harness_plugins.classifiers.logistic.lbfgs import MAX_ITERATIONS, minimise
-from harness_plugins.classifiers.logistic.loss import PADDING, Problem
+from harness_plugins.classifiers.logistic.loss import Problem, lay_out
 from harness_plugins.classifiers.routes import fast_routes
 from harness_plugins.classifiers.scaling import after_standard_scaler, scale
 
@@ -28,23 +28,19 @@ def _score_classes(
     """Fit each subset on the `train` rows, and yield the scores of `test` rows × classes."""
     rows, starts, class_weights = sort_by_class(codes, train, test, balanced)
     trained, classes = len(train), len(class_weights)
-    shares, workspace = class_weights / trained, np.zeros((classes, _pad(trained)))
+    shares = class_weights / trained
+    tilt, to_classes = 0.0, np.eye(classes)[1:]
+    if classes > 2:
+        tilt = 1 / (np.sqrt(classes) + 1)
+        to_classes[:, 0] = -tilt
+        to_classes -= (1 - tilt) / classes  # as in scikit-learn, the scores then sum to 0
     for subset in subsets:
-        design = np.zeros((_pad(1 + len(subset)), _pad(len(rows))))
-        design[0] = 1
-        scale(X.T, rows, trained, subset, True, design[1:])
-        by_row = np.zeros((_pad(trained), len(design)))
-        by_row[:trained] = design[:, :trained].T
-        problem = Problem(design, by_row, starts, shares, 1 / (C * trained), workspace)
-        weights = minimise(problem, (classes if classes > 2 else 1) * len(design))
-        weights = weights.reshape(-1, len(design))
-        scores = np.zeros((classes, len(test)))
-        scores[-len(weights) :] = weights @ design[:, trained : len(rows)]
-        yield scores.T
-
-
-def _pad(length: int) -> int:
-    return -(-length // PADDING) * PADDING
+        scaled = np.empty((len(subset), len(rows)))
+        scale(X.T, rows, trained, subset, True, scaled)
+        by_feature, by_row, workspace = lay_out(scaled, trained, classes)
+        problem = Problem(by_feature, by_row, starts, shares, 1 / (C * trained), tilt, workspace)
+        weights = minimise(problem).T @ to_classes
+        yield scaled[:, trained:].T @ weights[1 : len(subset) + 1] + weights[0]
 
 
 @harness.traits(**fast_routes(_score_classes))

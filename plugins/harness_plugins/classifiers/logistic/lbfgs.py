@@ -11,7 +11,7 @@ import numpy as np
 
 import harness
 from harness.typing import Floats
-from harness_plugins.classifiers.logistic.loss import Problem, evaluate
+from harness_plugins.classifiers.logistic.loss import Problem, evaluate, is_flat
 
 MAX_ITERATIONS = 1000
 MAX_TRIALS = 50
@@ -25,11 +25,11 @@ Trial: TypeAlias = tuple[float, float, float]
 """A step length, with the loss and its slope there."""
 
 
-def minimise(problem: Problem, size: int) -> Floats:
-    """Return the point, of `size` values, at which a descent from 0 stops."""
-    point, gradient = np.zeros(size), np.zeros(size)
+def minimise(problem: Problem) -> Floats:
+    """Return the point at which a descent from 0 stops, with a row for each class but 0."""
+    point, gradient = np.zeros((2, (len(problem.shares) - 1) * len(problem.by_feature)))
     _descend(problem, point, gradient, evaluate(problem, point, gradient))
-    return point
+    return point.reshape(-1, len(problem.by_feature))
 
 
 @harness.kernel
@@ -38,31 +38,30 @@ def _descend(problem: Problem, point: Floats, gradient: Floats, loss: float) -> 
     size = len(point)
     direction, history = np.zeros(size), np.zeros((2 * MEMORY, size))
     along, factors = np.zeros(2 * MEMORY), np.zeros(2 * MEMORY)
-    products = np.zeros((MEMORY, 2 * MEMORY))
+    products = np.zeros((2 * MEMORY, 2 * MEMORY))
     for iteration in range(MAX_ITERATIONS):
-        steep = 0
-        for index in range(size):
-            steep += abs(gradient[index]) > GRADIENT_TOLERANCE
-        if not steep:
+        if is_flat(problem, gradient, GRADIENT_TOLERANCE):
             break
         length = _fill_factors(along, products, iteration, factors)
-        np.dot(factors, history, direction)
-        slot = iteration % MEMORY
-        move, change = history[slot], history[MEMORY + slot]
+        move, used = 2 * (iteration % MEMORY), 2 * min(iteration + 1, MEMORY)
+        change, filled = move + 1, history[:used]
+        moved, changed = history[move], history[change]
+        np.dot(factors[:used], filled, direction)
         for index in range(size):
             direction[index] -= length * gradient[index]
-            change[index] = -gradient[index]
+            changed[index] = -gradient[index]
         step = 1.0 if iteration else 1 / np.sqrt(np.dot(direction, direction))
         before = loss
         step, loss = _search_line(problem, point, gradient, direction, loss, step)
         for index in range(size):
-            move[index] = step * direction[index]
-            change[index] += gradient[index]
-        np.dot(history, change, products[slot])
-        for row in range(2 * MEMORY):
-            along[row] += products[slot, row]
-        along[slot], along[MEMORY + slot] = np.dot(move, gradient), np.dot(change, gradient)
-        if before - loss <= LOSS_TOLERANCE * max(before, 1.0) or products[slot, slot] <= 0:
+            moved[index] = step * direction[index]
+            changed[index] += gradient[index]
+        np.dot(filled, changed, products[change, :used])
+        for row in range(used):
+            along[row] += products[change, row]
+            products[row, change] = products[change, row]
+        along[move], along[change] = np.dot(moved, gradient), np.dot(changed, gradient)
+        if before - loss <= LOSS_TOLERANCE * max(before, 1.0) or products[move, change] <= 0:
             break
 
 
@@ -70,34 +69,34 @@ def _descend(problem: Problem, point: Floats, gradient: Floats, loss: float) -> 
 def _fill_factors(along: Floats, products: Floats, done: int, factors: Floats) -> float:
     """Find the direction, factors · history − length · gradient. Fill `factors`, return length.
 
-    It is the two-loop recursion, on inner products alone. Iteration i has the slot i % `MEMORY`.
-    `history` holds the slots' moves, and then their changes of the gradient. `along` is
-    history · gradient, and products[slot] is history · that slot's change, as of its iteration.
+    It is the two-loop recursion, on inner products alone. `history` has two rows for each of the
+    last `MEMORY` iterations, in a ring: its move, and its change of the gradient. `along` is
+    history · gradient. `products` is history · historyᵀ, where a change meets any change or a move
+    that is no newer.
     """
-    count = min(done, MEMORY)
-    slots = np.empty(count, np.uint64)  # the oldest first
-    for age in range(count):
-        slots[age] = (done - count + age) % MEMORY
-    if not count:
+    if not done:
         return 1.0
-    changes, newest = np.uint64(MEMORY), slots[-1]
-    length = products[newest, newest] / products[newest, changes + newest]
-    for age in range(count - 1, -1, -1):
-        slot = slots[age]
-        total = -along[slot]
-        for later in range(count - 1, age, -1):
-            total -= factors[slots[later]] * products[slots[later], slot]
-        factors[slot] = total / products[slot, slot]
-        factors[changes + slot] = -length * factors[slot]
+    one, count = np.uint64(1), min(done, MEMORY)
+    moves = np.empty(count, np.uint64)  # their rows, the oldest first
     for age in range(count):
-        slot = slots[age]
-        total = -length * along[changes + slot]
-        for other in range(count):
-            older, newer = slots[min(age, other)], slots[max(age, other)]
-            total += factors[changes + slots[other]] * products[newer, changes + older]
+        moves[age] = 2 * ((done - count + age) % MEMORY)
+    newest = moves[count - 1]
+    length = products[newest, newest + one] / products[newest + one, newest + one]
+    for age in range(count - 1, -1, -1):
+        move = moves[age]
+        total = -along[move]
+        for later in range(count - 1, age, -1):
+            total -= factors[moves[later]] * products[move, moves[later] + one]
+        factors[move] = total / products[move, move + one]
+        factors[move + one] = -length * factors[move]
+    for age in range(count):
+        move, change = moves[age], moves[age] + one
+        total = -length * along[change]
+        for other in moves:
+            total += factors[other + one] * products[change, other + one]
         for earlier in range(age):
-            total += factors[slots[earlier]] * products[slot, slots[earlier]]
-        factors[slot] -= total / products[slot, slot]
+            total += factors[moves[earlier]] * products[change, moves[earlier]]
+        factors[move] -= total / products[move, change]
     return length
 
 

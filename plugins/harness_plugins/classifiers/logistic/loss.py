@@ -1,4 +1,11 @@
-"""The loss that `LogisticRegression` minimises, and its gradient."""
+"""The loss that `LogisticRegression` minimises, and its gradient.
+
+Of two classes, only class 1 has weights. With K > 2 each class has its own, but they sum to 0 at
+every step. So K − 1 rows z of weights are kept, in an orthonormal basis that leaves every step the
+same. With S = Σ z, class 0 has the weights −S / √K, and class j has zⱼ + S · (tilt − 1 / √K), where
+tilt = 1 / (√K + 1). Scores may all be shifted alike, so class j can score by zⱼ alone, and class 0
+by −tilt · S.
+"""
 
 from typing import NamedTuple
 
@@ -6,84 +13,118 @@ import numpy as np
 
 import harness
 from harness.typing import Floats, Ints
+from harness_plugins.classifiers.common import decay
 
-PADDING = 8
+PADDING = 4
 """Rows and features are padded with zeros to a multiple of this, so that loops have no rest."""
 MAX_PRODUCT = 1e200
 
 
 class Problem(NamedTuple):
-    """One fit. A point holds, class by class, an intercept and then the features' weights.
-
-    Of two classes, only class 1 has any, and class 0 scores 0.
-    """
+    """One fit. A point holds, for each class but 0, an intercept and then the features' weights."""
 
     by_feature: Floats
-    """A row of ones for the intercept, then features × rows, with the training rows first."""
+    """A row of ones for the intercept, and then features × training rows."""
     by_row: Floats
-    """The transpose of its training rows."""
+    """Its transpose."""
     starts: Ints
     """Where each class starts among the training rows, and the last one ends."""
     shares: Floats
     """The weight of a row of each class. Over all rows they sum to 1."""
     ridge: float
+    tilt: float
+    """0 for two classes."""
     scores: Floats
-    """A workspace of classes × the length of `by_row`."""
+    """A workspace of (classes + 2) × rows."""
+
+
+@harness.kernel
+def lay_out(scaled: Floats, trained: int, classes: int) -> tuple[Floats, Floats, Floats]:
+    """Return the `by_feature`, `by_row` and `scores` of a `Problem` on the first rows of `scaled`.
+
+    They are made here because numba aligns its arrays to whole vectors, and numpy does not.
+    """
+    width, rows = -(-(1 + len(scaled)) // PADDING) * PADDING, -(-trained // PADDING) * PADDING
+    by_feature, by_row = np.zeros((width, rows)), np.zeros((rows, width))
+    for row in range(trained):
+        by_feature[0, row] = by_row[row, 0] = 1
+    for feature in range(len(scaled)):
+        target = np.uint64(feature + 1)
+        for row in range(trained):
+            by_feature[target, row] = by_row[row, target] = scaled[feature, row]
+    return by_feature, by_row, np.zeros((classes + 2, rows))
 
 
 @harness.kernel
 def evaluate(problem: Problem, point: Floats, gradient: Floats) -> float:
     """Return Σ share · −log P(the row's class) + ½ ridge · ‖weights‖², and fill its `gradient`."""
-    by_feature, by_row, starts, shares, ridge, scores = problem
+    by_feature, by_row, starts, shares, ridge, tilt, scores = problem
     classes, width = len(shares), len(by_feature)
-    weights, slopes = point.reshape(-1, width), gradient.reshape(-1, width)
-    _multiply(weights, by_feature, scores, classes)
-    loss, row = 0.0, np.uint64(0)
-    for own in range(classes):
-        share, product = shares[own], 1.0  # one logarithm of a product saves one for each row
-        for _ in range(starts[own], starts[own + 1]):
-            peak, total = scores[0, row], 0.0
-            for label in range(1, classes):
-                peak = max(peak, scores[label, row])
-            loss += share * (peak - scores[own, row])
-            for label in range(classes):
-                score = scores[label, row]
-                scores[label, row] = odds = np.exp(score - peak) if score < peak else 1.0
-                total += odds
-            for label in range(classes):  # the scores become the loss's derivatives by them
-                scores[label, row] = scores[label, row] * (share / total) - share * (label == own)
-            product, row = product * total, row + np.uint64(1)
+    weights, slopes = point.reshape(classes - 1, width), gradient.reshape(classes - 1, width)
+    scores[:] = 0
+    others, peaks, totals = scores[1:classes], scores[classes], scores[classes + 1]
+    _add_product(weights, by_feature, others)
+    for label in range(classes - 1):
+        for row in range(len(peaks)):
+            scores[0, row] -= tilt * others[label, row]
+            peaks[row] = max(peaks[row], others[label, row])
+    for row in range(len(peaks)):  # the scores differ in sign, so starting at 0 changes no peak
+        peaks[row] = max(peaks[row], scores[0, row])
+    loss = 0.0
+    for label in range(classes):
+        shortfall = 0.0
+        for row in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
+            shortfall += peaks[row] - scores[label, row]
+        loss += shares[label] * shortfall
+        for row in range(len(peaks)):
+            scores[label, row] = odds = decay(scores[label, row] - peaks[row])
+            totals[row] += odds
+    for label in range(classes):
+        product = 1.0  # one logarithm of a product saves one for each row
+        for row in range(np.uint64(starts[label]), np.uint64(starts[label + 1])):
+            scores[label, row] -= totals[row]
+            product *= totals[row]
+            totals[row] = shares[label] / totals[row]
             if product > MAX_PRODUCT:
-                loss, product = loss + share * np.log(product), 1.0
-        loss += share * np.log(product)
-    _multiply(scores, by_row, slopes, classes)
+                loss, product = loss + shares[label] * np.log(product), 1.0
+        loss += shares[label] * np.log(product)
+    for label in range(classes - 1):  # the scores become the loss's derivatives by them
+        for row in range(len(peaks)):
+            others[label, row] = totals[row] * (others[label, row] - tilt * scores[0, row])
     for index in range(len(point)):
-        gradient[index] += ridge * point[index]
-    loss += 0.5 * ridge * np.dot(point, point)
-    for label in range(len(weights)):  # the intercepts have no penalty
-        slopes[label, 0] -= ridge * weights[label, 0]
-        loss -= 0.5 * ridge * weights[label, 0] ** 2
+        gradient[index] = ridge * point[index]
+    for label in range(classes - 1):  # the intercepts have no penalty
+        slopes[label, 0] = 0
+    loss += 0.5 * np.dot(point, gradient)
+    _add_product(others, by_row, slopes)
     return loss
 
 
 @harness.kernel
-def _multiply(left: Floats, right: Floats, product: Floats, classes: int) -> None:
-    """Fill `product` with left · right, where the last rows of both are those of classes 1 and up.
+def is_flat(problem: Problem, gradient: Floats, tolerance: float) -> bool:
+    """Whether every derivative by a class's own weight or intercept is within the `tolerance`."""
+    width, classes = len(problem.by_feature), len(problem.shares)
+    of_first = 1 / np.sqrt(classes) if problem.tilt else 0.0
+    for feature in range(width):
+        total = 0.0
+        for index in range(feature, len(gradient), width):
+            total += gradient[index]
+        steepest = abs(of_first * total)
+        for index in range(feature, len(gradient), width):
+            steepest = max(steepest, abs(gradient[index] + total * (problem.tilt - of_first)))
+        if steepest > tolerance:
+            return False
+    return True
 
-    With more than two classes, weights and derivatives sum to 0 over the classes, which gives
-    class 0's row. BLAS takes three times as long over a product with so few rows.
-    """
-    product[:] = 0
-    factors, sums, columns = left[1 - classes :], product[1 - classes :], product.shape[1]
-    for term in range(0, len(right), 4):
+
+@harness.kernel
+def _add_product(left: Floats, right: Floats, sums: Floats) -> None:
+    """Add left · right to `sums`. With so few rows, BLAS takes three times as long."""
+    for term in range(0, len(right), PADDING):
         # Unsigned indices need no test for wrapping round, which would stop the vectoriser.
         i, j, k, m = np.uint64(term), np.uint64(term + 1), np.uint64(term + 2), np.uint64(term + 3)
         for row in range(len(sums)):
-            a, b, c, d = factors[row, i], factors[row, j], factors[row, k], factors[row, m]
-            for column in range(columns):
+            a, b, c, d = left[row, i], left[row, j], left[row, k], left[row, m]
+            for column in range(sums.shape[1]):
                 first = a * right[i, column] + b * right[j, column]
                 sums[row, column] += first + (c * right[k, column] + d * right[m, column])
-    if classes > 2:
-        for row in range(len(sums)):
-            for column in range(columns):
-                product[0, column] -= sums[row, column]

@@ -6,10 +6,11 @@ import harness
 from harness.typing import Floats, Ints
 from harness_plugins.classifiers._simd import LANES
 from harness_plugins.classifiers._simd.products import CHUNK, TILE, add_tile
+from harness_plugins.classifiers.common import decay
 from harness_plugins.classifiers.svm.routes import BY_VARIANCE
 
-MAX_EXPONENT = 60.0
-"""A Gaussian kernel is no smaller than exp(−this), since subnormal numbers are slow."""
+ROUNDING = 1e-6
+"""Rows are equal if their squared distance is below this share of their squared lengths."""
 
 
 @harness.kernel
@@ -72,18 +73,10 @@ def measure_rows(scaled: Floats, subset: Ints, trained: int, gamma: float) -> tu
 
 @harness.kernel
 def apply_gaussian(products: Floats, left: Floats, right: Floats, gamma: float) -> None:
-    """Turn inner products into exp(−gamma · distance²), given their rows' squared lengths.
-
-    It takes exp(x) as exp(x / 256)²⁵⁶ with a short series, because that loop is vectorised and
-    one that calls `exp` is not. The error is below float32's.
-    """
-    factor = -gamma / 256
+    """Turn inner products into exp(−gamma · distance²), given their rows' squared lengths."""
     for row in range(len(left)):
         own, cells = left[row], products[row]
         for column in range(len(right)):
-            x = factor * (own + right[column] - 2.0 * cells[column])
-            x = min(max(x, -MAX_EXPONENT / 256), 0.0)
-            value = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
-            for _ in range(8):
-                value *= value
-            cells[column] = value
+            both = own + right[column]
+            distance = both - 2.0 * cells[column]
+            cells[column] = decay(-gamma * distance if distance > ROUNDING * both else 0.0)
