@@ -67,5 +67,6 @@ def _respond(
     score: Score, decide: Decide, X: Floats, y: Ints, train: Ints, test: Ints, **options: Any
 ) -> Responses:
     """Fit once, and return the classes, scores and probabilities of the `test` rows."""
-    [scores] = score(X, y[train], train, test, [np.arange(X.shape[1])], **options)
+    everything = Subsets.of_arrays([np.arange(X.shape[1])])
+    [scores] = score(X, y[train], train, test, everything, **options)
     return Responses(scores.argmax(axis=1), decide(scores), to_probabilities(scores))

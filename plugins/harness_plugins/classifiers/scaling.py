@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 import harness
+from harness import Subsets
 from harness.typing import Floats, Ints
 
 EPSILON = np.finfo(np.float64).eps
@@ -20,6 +21,17 @@ def after_standard_scaler(estimator: Any) -> Any:
     from sklearn.preprocessing import StandardScaler
 
     return make_pipeline(StandardScaler(), estimator)
+
+
+def standardise(X: Floats, rows: Ints, trained: int, subsets: Subsets) -> tuple[Floats, Subsets]:
+    """Standardise each distinct feature of a batch once, by the first `trained` of `rows`.
+
+    Returns those features × `rows`, and the subsets as indices among them.
+    """
+    indices, distinct = renumber(subsets.features)
+    scaled = np.empty((len(distinct), len(rows)))
+    scale(X.T, rows, trained, distinct, True, scaled)
+    return scaled, Subsets(indices, subsets.bounds)
 
 
 @harness.kernel
@@ -55,3 +67,27 @@ def scale(
             scaled[index, row] = max(-MAX_SCALED, min((raw[row] - centre) * factor, MAX_SCALED))
         for row in range(len(rows), scaled.shape[1]):
             scaled[index, np.uint64(row)] = 0
+
+
+@harness.kernel
+def renumber(features: Ints) -> tuple[Ints, Ints]:
+    """Return each feature's index among the distinct features, and those, by a hash table."""
+    size = 2
+    while size < 2 * len(features):
+        size *= 2
+    table = np.zeros(size, np.int64)
+    indices, distinct, count = (
+        np.empty(len(features), np.int64),
+        np.empty(len(features), np.int64),
+        0,
+    )
+    for entry in range(len(features)):
+        slot = (features[entry] * 2654435761 >> 8) & (size - 1)
+        while table[slot] and distinct[table[slot] - 1] != features[entry]:
+            slot = (slot + 1) & (size - 1)
+        if not table[slot]:
+            distinct[count] = features[entry]
+            count += 1
+            table[slot] = count
+        indices[entry] = table[slot] - 1
+    return indices, distinct[:count]

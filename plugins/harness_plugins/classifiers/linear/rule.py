@@ -1,10 +1,11 @@
 """A linear rule, and the class means that such rules are fitted from."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from harness import Subsets
 from harness.typing import Floats, Ints
 
 CHUNK = 4096
@@ -41,7 +42,7 @@ def score_by_rule(
     codes: Ints,
     train: Ints,
     test: Ints,
-    subsets: Iterable[Ints],
+    subsets: Subsets,
     **options: Any,
 ) -> Iterator[Floats]:
     """Fit each subset on the `train` rows, and yield the scores of `test` rows × classes."""

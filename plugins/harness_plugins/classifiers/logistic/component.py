@@ -1,18 +1,18 @@
 """The classifier `logistic`, and its fast route."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 import harness
-from harness import Positive
+from harness import Positive, Subsets
 from harness.typing import Floats, Ints
 from harness_plugins.classifiers.common import class_weight, sort_by_class
 from harness_plugins.classifiers.logistic.lbfgs import MAX_ITERATIONS, minimise
 from harness_plugins.classifiers.logistic.loss import Problem, lay_out
 from harness_plugins.classifiers.routes import fast_routes
-from harness_plugins.classifiers.scaling import after_standard_scaler, scale
+from harness_plugins.classifiers.scaling import after_standard_scaler, standardise
 
 
 def _score_classes(
@@ -20,7 +20,7 @@ def _score_classes(
     codes: Ints,
     train: Ints,
     test: Ints,
-    subsets: Iterable[Ints],
+    subsets: Subsets,
     *,
     C: float,
     balanced: bool,
@@ -34,13 +34,11 @@ def _score_classes(
         tilt = 1 / (np.sqrt(classes) + 1)
         to_classes[:, 0] = -tilt
         to_classes -= (1 - tilt) / classes  # as in scikit-learn, the scores then sum to 0
+    scaled, subsets = standardise(X, rows, trained, subsets)
     for subset in subsets:
-        scaled = np.empty((len(subset), len(rows)))
-        scale(X.T, rows, trained, subset, True, scaled)
-        by_feature, by_row, workspace = lay_out(scaled, trained, classes)
+        by_feature, by_row, held_out, workspace = lay_out(scaled, subset, trained, classes)
         problem = Problem(by_feature, by_row, starts, shares, 1 / (C * trained), tilt, workspace)
-        weights = minimise(problem).T @ to_classes
-        yield scaled[:, trained:].T @ weights[1 : len(subset) + 1] + weights[0]
+        yield held_out.dot(minimise(problem).T).dot(to_classes)
 
 
 @harness.traits(**fast_routes(_score_classes))

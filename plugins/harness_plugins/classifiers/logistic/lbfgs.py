@@ -27,7 +27,8 @@ Trial: TypeAlias = tuple[float, float, float]
 
 def minimise(problem: Problem) -> Floats:
     """Return the point at which a descent from 0 stops, with a row for each class but 0."""
-    point, gradient = np.zeros((2, (len(problem.shares) - 1) * len(problem.by_feature)))
+    size = (len(problem.shares) - 1) * len(problem.by_feature)
+    point, gradient = np.zeros(size), np.zeros(size)
     _descend(problem, point, gradient, evaluate(problem, point, gradient))
     return point.reshape(-1, len(problem.by_feature))
 

@@ -39,20 +39,28 @@ class Problem(NamedTuple):
 
 
 @harness.kernel
-def lay_out(scaled: Floats, trained: int, classes: int) -> tuple[Floats, Floats, Floats]:
-    """Return the `by_feature`, `by_row` and `scores` of a `Problem` on the first rows of `scaled`.
+def lay_out(
+    scaled: Floats, subset: Ints, trained: int, classes: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return `by_feature`, `by_row`, the held-out rows in the form of `by_row`, and `scores`.
 
-    They are made here because numba aligns its arrays to whole vectors, and numpy does not.
+    `scaled` is features × rows, of which the first `trained` are training rows. The arrays are
+    made here because numba aligns them to whole vectors, and numpy does not.
     """
-    width, rows = -(-(1 + len(scaled)) // PADDING) * PADDING, -(-trained // PADDING) * PADDING
+    width, rows = -(-(1 + len(subset)) // PADDING) * PADDING, -(-trained // PADDING) * PADDING
     by_feature, by_row = np.zeros((width, rows)), np.zeros((rows, width))
+    held_out = np.zeros((scaled.shape[1] - trained, width))
     for row in range(trained):
         by_feature[0, row] = by_row[row, 0] = 1
-    for feature in range(len(scaled)):
-        target = np.uint64(feature + 1)
+    for row in range(len(held_out)):
+        held_out[row, 0] = 1
+    for index in range(len(subset)):
+        source, target = np.uint64(subset[index]), np.uint64(index + 1)
         for row in range(trained):
-            by_feature[target, row] = by_row[row, target] = scaled[feature, row]
-    return by_feature, by_row, np.zeros((classes + 2, rows))
+            by_feature[target, row] = by_row[row, target] = scaled[source, row]
+        for row in range(len(held_out)):
+            held_out[row, target] = scaled[source, np.uint64(trained + row)]
+    return by_feature, by_row, held_out, np.zeros((classes + 2, rows))
 
 
 @harness.kernel

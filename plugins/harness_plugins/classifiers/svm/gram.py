@@ -14,30 +14,6 @@ ROUNDING = 1e-6
 
 
 @harness.kernel
-def renumber(features: Ints) -> tuple[Ints, Ints]:
-    """Return each feature's index among the distinct features, and those, by a hash table."""
-    size = 2
-    while size < 2 * len(features):
-        size *= 2
-    table = np.zeros(size, np.int64)
-    indices, distinct, count = (
-        np.empty(len(features), np.int64),
-        np.empty(len(features), np.int64),
-        0,
-    )
-    for entry in range(len(features)):
-        slot = (features[entry] * 2654435761 >> 8) & (size - 1)
-        while table[slot] and distinct[table[slot] - 1] != features[entry]:
-            slot = (slot + 1) & (size - 1)
-        if not table[slot]:
-            distinct[count] = features[entry]
-            count += 1
-            table[slot] = count
-        indices[entry] = table[slot] - 1
-    return indices, distinct[:count]
-
-
-@harness.kernel
 def fill_gram(scaled: Floats, subset: Ints, rows: int, trained: int, gram: Floats) -> None:
     """Fill gram[s, t] = Σ scaled[f, s] · scaled[f, t] over f in `subset`, for s < `trained`.
 

@@ -10,14 +10,9 @@ from harness.typing import Floats, Ints
 from harness_plugins.classifiers._simd import LANES, broadcast, load, multiply_add, store
 from harness_plugins.classifiers._simd.products import SPARE, empty_aligned
 from harness_plugins.classifiers.common import sort_by_class
-from harness_plugins.classifiers.scaling import scale
+from harness_plugins.classifiers.scaling import renumber, scale
 from harness_plugins.classifiers.svm import blocks
-from harness_plugins.classifiers.svm.gram import (
-    apply_gaussian,
-    fill_gram,
-    measure_rows,
-    renumber,
-)
+from harness_plugins.classifiers.svm.gram import apply_gaussian, fill_gram, measure_rows
 from harness_plugins.classifiers.svm.linear_svm import GRAM_ROWS
 from harness_plugins.classifiers.svm.routes import LINEAR
 from harness_plugins.classifiers.svm.smo import GRADIENT, TOLERANCE, find_intercept, optimise
