@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.core.data.outcomes import outcome_of
+from harness.core.data.sparse import SparseMatrix
 from harness.core.measures.compute import score_features
 from harness.core.search.spaces import WeightSpace
 from harness.plugins.component import Component, options_of
@@ -149,6 +150,17 @@ def _cutoff_repeats(cutoff: Component) -> None:
     require_repeatable(lambda: _select(cutoff, _make_scores().round(1)), "Break ties by index.")
 
 
+def _cutoff_keeps_best(cutoff: Component) -> None:
+    if count := cutoff.trait("keeps_best"):
+        scores, declared = _make_scores().round(1), int(count(FEATURES))  # rounded to make ties
+        best = np.argsort(-scores, kind="stable")[:declared]
+        require(
+            set(_select(cutoff, scores)) == set(best),
+            f"declares `keeps_best`, but does not keep the best {declared} of {FEATURES} features, "
+            "with ties going to the lower index. A search would score subsets that it never makes.",
+        )
+
+
 def _selector_values(selector: Component, outcome: str, classes: int = 2) -> None:
     _require_size(
         selector, _select(_with_size(selector), *make_planted_data(classes, outcome=outcome))
@@ -191,6 +203,22 @@ def _selector_ranking(selector: Component, outcome: str) -> None:
         )
 
 
+def _selector_lazy(selector: Component, outcome: str) -> None:
+    """Require the same choice from a `LazyMatrix`, which a run passes only for large data."""
+    if selector.trait("lazy"):
+        from scipy.sparse import csc_array
+
+        sized = with_seed(_with_size(selector))
+        lazily = Component(
+            sized.kind, sized.name, lambda X, y: sized(SparseMatrix(csc_array(X)), y)
+        )
+        X, y = make_planted_data(outcome=outcome)
+        require(
+            is_close(_select(lazily, X, y), _select(sized, X, y)),
+            "declares `lazy`, but chooses other features from a LazyMatrix than from an array.",
+        )
+
+
 def _selector_narrow(selector: Component, outcome: str) -> None:
     X, y = make_planted_data(outcome=outcome)
     _select(_with_size(selector, 20), np.asfortranarray(X[:, : PLANTED[0] + 1]), y)
@@ -207,6 +235,7 @@ CUTOFF = [
     Check("values", _cutoff_values),
     Check("repeatable", _cutoff_repeats),
     Check("sign", _cutoff_sign),
+    Check("traits", _cutoff_keeps_best),
     Check("constant feature", _cutoff_constant, required=False),
 ]
 SELECTOR = [
@@ -214,6 +243,7 @@ SELECTOR = [
     Check("repeatable", _selector_repeats),
     Check("sign", _selector_sign),
     Check("traits", _selector_ranking),
+    Check("lazy matrix", _selector_lazy),
     Check("constant feature", _selector_constant, required=False),
     Check("three classes", partial(_selector_values, classes=3), required=False),
     Check("few features", _selector_narrow, required=False),

@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import harness
 from harness.hookspecs import HOOKS
+from harness.plugins.component import options_of
 from harness.plugins.registry import Registry
 from harness.testing import check_component
 from harness.testing.verdicts import CHECKS
@@ -194,6 +195,8 @@ FAULTY = [
     ("selector", declaring(lambda X, y, *, k=5: best(anova(X, y), k)[::-1], ranking=True), "sweep"),
     ("cutoff", lambda scores: np.argsort(scores)[:10], "wrong sign"),
     ("cutoff", lambda scores: scores[:10], "must return indices"),
+    ("cutoff", declaring(lambda s: s > 0.2, keeps_best=lambda features: 5), "keeps_best"),
+    ("selector", declaring(lambda X, y: best(X.std(axis=0), 5), lazy=True), "lazy matrix"),
     ("cutoff", sorts_in_place, "changes its input"),
     ("classifier", lambda: GaussianNB, "instance"),
     ("classifier", lambda: None, "not an estimator"),
@@ -233,7 +236,8 @@ def test_every_kind_has_checks_and_built_ins():
 
 @pytest.mark.parametrize("component", BUILT_IN, ids=lambda each: each.label)
 def test_built_in(component):
-    warnings = check_component(component.kind, component.function).warnings
+    small = dict.fromkeys({"trees", "resamples"} & options_of(component.function).keys(), 10)
+    warnings = check_component(component.kind, component.function, **small).warnings
     assert all(warning.startswith("[example]") for warning in warnings)
 
 
