@@ -58,6 +58,7 @@ def test_survival_from_a_file_to_a_shifted_cohort(cli, tmp_path):
     cli("select", "train.csv", *roles, "--size", "4", "--repeats", "1", "--out", "p")
     report = (tmp_path / "p/report.md").read_text()
     assert "Kaplan-Meier" in report and "rises with the risk" in report
+    assert report.count("its quantiles 0.1 and 0.9") == 2
     assert "class" not in report.partition("### References")[0]
     held_out = rows_of(tmp_path / "p/exports/predictions.csv")
     high = [row for row in held_out if row["risk_group"] == "high"]

@@ -122,6 +122,12 @@ def _list_stand_ins(gene: dict[str, Any]) -> str:
     )
 
 
+def describe_winsorising(spec: dict[str, Any]) -> str:
+    """Name the limits to which a method's model clips the genes. Empty if it does not."""
+    share = spec.get("regressor", {}).get("winsorise")
+    return f"its quantiles {share:g} and {1 - share:g}" if share else ""
+
+
 def _explain_columns(panel: Description, dataset: DatasetRecord, stand_ins: bool) -> Iterator[str]:
     if "contrast" in panel:
         _, effect, test = GENE_STATISTICS[dataset.outcome]
@@ -139,6 +145,8 @@ def _explain_columns(panel: Description, dataset: DatasetRecord, stand_ins: bool
             yield "Neither is adjusted for the covariates."
         if panel["genes"][0]["coefficient"] is not None:
             yield "A coefficient is the change in the model's score for one standard deviation."
+            if limits := describe_winsorising(panel["spec"]):
+                yield f"The model first clips each gene to {limits} in training."
         yield (
             f"A replacement is a gene outside the panel with |r| ≥ {panel['min_correlation']}"
             + (", and needs a new fit." if stand_ins else "; there are none.")

@@ -8,7 +8,7 @@ from harness.core.resampling.splitters import cross_validation
 from harness.report.document import Block, Heading, Items, Paragraph
 from harness.report.panel.added_value import added_value_in
 from harness.report.panel.assessment import Assessment
-from harness.report.panel.genes import GENE_STATISTICS, Description
+from harness.report.panel.genes import GENE_STATISTICS, Description, describe_winsorising
 from harness.report.panel.performance import TITLES
 from harness.report.panel.references import PHRASES, PRECONDITIONING, REFERENCES
 from harness.report.wording import component, counted, describe_target, joined, quoted
@@ -85,6 +85,8 @@ def _model(panel: Description, result: Result, run: Run) -> Iterator[str]:
         )
     verb, kind = ("classified", "classifier") if dataset.classes else ("predicted", "regressor")
     yield f"Samples were {verb} by {_phrase(kind, spec[kind])}."
+    if limits := describe_winsorising(spec):
+        yield f"For that model, each gene was winsorised at {limits} in the training set."
     for rate in "sensitivity", "specificity":
         if rate in spec:
             yield (
@@ -152,7 +154,8 @@ def describe_selection(spec: Spec, outcome: str) -> str:
 
 def _phrase(kind: str, spec: Spec, size: str = "", phrase: str = "") -> str:
     """Describe a component with its options, but for the one that sets the panel's size."""
-    options = {key: value for key, value in spec.items() if key not in (size, "balanced")}
+    worded_apart = size, "balanced", "winsorise"
+    options = {key: value for key, value in spec.items() if key not in worded_apart}
     phrase = phrase or PHRASES[kind].get(spec["name"], f"the {kind} {quoted(spec['name'])}")
     text = component(options | {"name": phrase}).replace(") (", "; ", phrase.endswith(")"))
     if spec.get("balanced") and "equal priors" not in phrase:
