@@ -17,6 +17,7 @@ SPEED = [
     "commands",
     "scaling",
     "memory",
+    "estimates",
     "growth",
     "outcomes",
 ]

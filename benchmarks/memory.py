@@ -1,60 +1,64 @@
-"""The memory of a whole `harness run`: the proportional set size of all its processes (Linux)."""
+"""The peak memory of whole commands on large data.
 
-import json
-import subprocess
-import time
-from contextlib import suppress
+`python -m benchmarks.memory [WORD ...]` runs the cases whose description holds one of the words.
+"""
 
-import numpy as np
-import psutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.suites import QUEUE, command, written
+from benchmarks.large import measure_command, write_apart, write_dense, write_sparse
+from benchmarks.suites import QUEUE
 
-
-def peaks(process):
-    """The most that all the processes held at once, and the most that the workers did."""
-    whole = workers = 0
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            own = process.memory_full_info().pss
-            rest = sum(child.memory_full_info().pss for child in process.children(recursive=True))
-            whole, workers = max(whole, own + rest), max(workers, rest)
-        time.sleep(0.1)
-    assert process.returncode == 0
-    return whole, workers
-
-
-def measure(samples, features, workers, repeats=1):
-    text = (
-        f'protocol = {{ repeats = {repeats} }}\n[[datasets]]\nname = "d"\nsource = "d.npz"\n{QUEUE}'
-    )
-    with written(text) as (suite, out):
-        y = np.arange(samples) % 2
-        X = np.random.default_rng(0).normal(size=(samples, features))
-        X[:, :100] += 0.2 * y[:, None]
-        np.savez(suite.with_name("d.npz"), X=X, y=y)
-        size = X.nbytes
-        del X
-        words = command("run", suite, "--out", out, "--workers", workers)
-        whole, theirs = peaks(psutil.Popen(words, stdout=subprocess.DEVNULL))
-        cpu = json.loads((out / "results.json").read_text())["results"][0]["cpu_seconds"]
-    cells = f"{samples:,} × {features:,}", f"{size / 1e9:.2f} GB", workers, f"{theirs / size:.2f}×"
-    print(
-        "|",
-        *(f"{cell} |" for cell in cells),
-        f"{whole / size:.2f}× | {cpu / 5 / repeats:.1f} s |",
-        flush=True,
-    )
+CASES = {
+    "select, sparse 20,000 × 20,000": (2, "", write_sparse, 20_000, 20_000),
+    "select --transform log-cpm --repeats 1, sparse 20,000 × 20,000": (
+        2,
+        "--transform log-cpm --repeats 1",
+        write_sparse,
+        20_000,
+        20_000,
+    ),
+    "select, 300 × 450,000": (2, "", write_dense, 300, 450_000),
+    "select --repeats 1, float32 300 × 450,000": (
+        2,
+        "--repeats 1",
+        write_dense,
+        300,
+        450_000,
+        "float32",
+    ),
+    "select, 3,000 × 20,000": (2, "", write_dense, 3000, 20_000),
+    "run of queue MeLiF, 1,000 × 125,000": (8, None, write_dense, 1000, 125_000),
+}
+"""The workers, the flags of `select` or None for `run`, and how to write the input."""
 
 
-def main():
-    print("\n### Memory of nested queue MeLiF, as a multiple of the matrix\n")
-    print("| Matrix | Size | Workers | Workers' peak | Peak with the parent | CPU per job |")
-    print("|---|--:|--:|--:|--:|--:|")
-    measure(1000, 125_000, workers=8, repeats=2)
-    for features in (20_000, 200_000):
-        measure(1000, features, workers=2)
+def measure(folder, workers, flags, write, *shape):
+    path, size = write_apart(write, folder, *shape)
+    words = ["select", path, *(flags or "").split()]
+    if flags is None:
+        words = ["run", folder / "suite.toml"]
+        words[1].write_text(
+            f'protocol = {{ repeats = 2 }}\n[[datasets]]\nname = "d"\nsource = "{path}"\n{QUEUE}'
+        )
+    return size, measure_command(*words, "--out", folder / "out", "--workers", workers)
+
+
+def main(*words):
+    print("\n### Peak memory of all the processes of a command\n")
+    print("| Command and data | Workers | As an array | Peak | Ratio | CPU | In the parent |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for name, case in CASES.items():
+        if words and not any(word in name for word in words):
+            continue
+        with TemporaryDirectory() as folder:
+            size, cost = measure(Path(folder), *case)
+        peak = cost.peak_bytes
+        memory = f"{size / 1e9:.2f} GB | {peak / 1e9:.2f} GB | {peak / size:.2f}×"
+        times = f"{cost.cpu_seconds:.0f} s | {cost.parent_cpu_seconds:.0f} s"
+        print(f"| {name} | {case[0]} | {memory} | {times} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

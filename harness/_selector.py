@@ -256,6 +256,8 @@ class Selector(SelectorMixin, BaseEstimator):
         given = {key: value for key in keys if (value := getattr(self, key, None)) is not None}
         if not given.keys() & {"strategy", "measures", "selector"}:
             given["selector"] = "recommended"
+        if isinstance(given.get("sizes"), tuple):
+            given["sizes"] = list(given["sizes"])
         if "sizes" in given and not self.choose_size:
             raise InputError("one `Selector` gives one subset: with `sizes`, set `choose_size`.")
         return parse_config(MethodConfig, given | {"name": "selector"})

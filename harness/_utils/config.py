@@ -20,11 +20,21 @@ class Config(BaseModel):
 def parse_config(model: type[Model], given: Mapping[str, Any]) -> Model:
     """Validate, or raise an `InputError` that names the table, the key and the cause."""
     try:
-        return model.model_validate(given)
+        return model.model_validate(plain_numbers(given))
     except ValidationError as error:
         # A misspelt key also shows up as a missing one, and is the better thing to report.
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         raise InputError(_describe(model, given, faults)) from None
+
+
+def plain_numbers(value: Any) -> Any:
+    """Turn numpy's numbers and vectors into Python's, also inside dicts and lists."""
+    if type(value) is dict:
+        return {key: plain_numbers(each) for key, each in value.items()}
+    if type(value) is list:
+        return list(map(plain_numbers, value))
+    is_small = type(value).__module__ == "numpy" and getattr(value, "ndim", 2) < 2
+    return value.tolist() if is_small else value
 
 
 def _describe(model: type[BaseModel], given: Any, faults: list[Any]) -> str:

@@ -73,6 +73,10 @@ def main() -> None:
         app(prog_name="harness")
     except InputError as error:
         _refuse(str(error))
+    except MemoryError as error:
+        from harness.engine.process.limits import describe_shortage
+
+        _refuse(describe_shortage(error))
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harness.cli.dry_run import DryRun, show_probe
 from harness.cli.running import Resume, SuiteArgument, Workers, resumable
 
 if TYPE_CHECKING:
@@ -18,9 +19,7 @@ def run(
     ] = None,
     workers: Workers = None,
     resume: Resume = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List the jobs, and estimate time and memory.")
-    ] = False,
+    dry_run: DryRun = False,
     executor: Annotated[
         str, typer.Option(metavar="local|dask|mpi", help="Where workers run.")
     ] = "local",
@@ -64,32 +63,8 @@ def _run(suite: str, out: Path | None, placement: "Placement", resume: bool) -> 
 
 
 def _dry_run(suite: str, placement: "Placement") -> None:
-    from harness.report.terminal import duration, make_console, plain, table_of
     from harness.runner.dry_run import probe
     from harness.suite.plan import make_plan
     from harness.suite.reading import read_suite
 
-    found, console = (
-        probe(make_plan(read_suite(suite), placement.warm_up), placement),
-        make_console(),
-    )
-    rows = []
-    for each in found.estimates:
-        over = "over " if each.at_least else ""
-        times = [over + duration(each.job_seconds * jobs) for jobs in (1, each.jobs)]
-        rows.append(
-            [each.dataset, each.method, f"{each.jobs:,}", *(["fails"] * 2 if each.error else times)]
-        )
-    console.print(table_of(["data set", "method", "jobs", "each", "in all"], rows, names=2), "")
-    failed = [each for each in found.estimates if each.error]
-    for each in failed:
-        console.print(plain(f"{each.method} fails on {each.dataset}: {each.error}", "red"))
-    work = sum(each.job_seconds * each.jobs for each in found.estimates)
-    about = "at least" if any(each.at_least for each in found.estimates) else "about"
-    console.print(
-        f"{sum(each.jobs for each in found.estimates):,} jobs. "
-        f"Time: {about} {duration(work / found.workers)} on {found.workers} workers.\n"
-        f"Memory: about {found.memory_bytes / 1e6:,.0f} MB, of which "
-        f"{found.data_bytes / 1e6:,.0f} MB is data that the workers share. Nothing was written."
-    )
-    raise typer.Exit(1 if failed else 0)
+    show_probe(probe(make_plan(read_suite(suite), placement.warm_up), placement))

@@ -18,7 +18,8 @@ SuiteArgument = Annotated[
     typer.Argument(metavar="SUITE", help="A suite file, or a shipped suite such as microarray."),
 ]
 Workers = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Default: every core that may be used.")
+    int | None,
+    typer.Option(min=1, metavar="N", help="Default: every core, as far as memory allows."),
 ]
 Resume = Annotated[
     bool, typer.Option("--resume", help="Continue a run, or add to it what the suite has gained.")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from harness.cli.data_options import DataFlags, with_data_options
+from harness.cli.dry_run import DryRun, show_probe
 from harness.cli.panels import MapLabels, Replace, exit_if_method_fails, parse_label_map, show_panel
 from harness.cli.running import Resume, Workers, resumable
 from harness.cli.settings import component_of
@@ -59,7 +60,10 @@ def select(
         str | None, typer.Option(metavar="NAME", help="Default: f1-macro, r2 or c-index.")
     ] = None,
     folds: Annotated[str | None, typer.Option(metavar="N|loo", help="Default: 5.")] = None,
-    repeats: Annotated[int | None, typer.Option(metavar="N", help="Default: 3.")] = None,
+    repeats: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Default: 3, or 1 if every repeat has the same folds."),
+    ] = None,
     shuffles: Annotated[
         int | None, typer.Option(metavar="N", help="Runs on shuffled labels, for a p-value.")
     ] = None,
@@ -67,6 +71,7 @@ def select(
     workers: Workers = None,
     resume: Resume = False,
     replace: Replace = False,
+    dry_run: DryRun = False,
 ) -> None:
     """From a file to a gene panel, with an honest estimate and a report."""
     from harness.engine.placement import Placement
@@ -96,6 +101,10 @@ def select(
     )
     config = steps.name_source(sources[0], data.given)
     placement, console = Placement(workers=workers), make_console()
+    if dry_run:
+        show_probe(
+            steps.probe_selection(steps.plan_selection(config, settings, placement), placement)
+        )
     folder = folder_for(config.name, out, resume)
     with resumable(folder):
         planned = steps.plan_selection(config, settings, placement)

@@ -19,9 +19,9 @@ def associate_numbers(values: Floats, target: Target) -> Association:
     """Test the ranks of the values, and whether they are missing, against the target."""
     known = ~np.isnan(values)
     columns = _to_columns(target)
-    found = [_regress(_rank(values[known]), columns[known])]
+    found = [regress(_rank(values[known]), columns[known])]
     if not known.all():
-        found.append(_regress(known.astype(float), columns))
+        found.append(regress(known.astype(float), columns))
     return _strongest(found)
 
 
@@ -30,7 +30,7 @@ def associate_levels(codes: Ints, target: Target) -> Association:
     levels, columns = np.eye(codes.max() + 1)[codes], _to_columns(target)
     if isinstance(target, Classes) and columns.shape[1] == 2:
         columns = columns[:, :1]
-    return _strongest([_regress(column, levels) for column in columns.T])
+    return _strongest([regress(column, levels) for column in columns.T])
 
 
 def _to_columns(target: Target) -> Floats:
@@ -42,11 +42,12 @@ def _to_columns(target: Target) -> Floats:
 
 
 def _rank(values: Floats) -> Floats:
-    ordered = np.sort(values)
-    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2
+    from scipy.stats import rankdata  # slow to import, and clean data never gets here
+
+    return np.asarray(rankdata(values))
 
 
-def _regress(response: Floats, predictors: Floats) -> Association:
+def regress(response: Floats, predictors: Floats) -> Association:
     """Return the F test and the root of the adjusted R² of a linear model."""
     from scipy.special import fdtrc  # slow to import, and clean data never gets here
 

@@ -26,6 +26,8 @@ class Experiment:
     timeout: float | None = None
     modules: list[str] = field(default_factory=list)
     """What the methods will import, so that it can be imported once for all workers."""
+    worker_bytes: int = 0
+    """About how much memory a worker will need for itself."""
 
 
 class Answers(NamedTuple):

@@ -7,11 +7,21 @@ from importlib.util import find_spec
 
 from harness.engine.executors.base import Executor
 from harness.engine.messages import Experiment
+from harness.engine.process.limits import available_memory
 from harness.engine.process.server import ensure_server
 from harness.errors import InputError, unknown_name
 
 MAX_WORKERS = 1024
 _REQUIRED_MODULES = {"local": "concurrent", "dask": "distributed", "mpi": "mpi4py"}
+_RESERVE_BYTES = 200_000_000
+"""For the fork server and the reports."""
+
+
+def count_cores() -> int:
+    """Return how many cores this process may use."""
+    from joblib import cpu_count  # knows about affinity masks and container quotas
+
+    return int(cpu_count())
 
 
 @dataclass(frozen=True)
@@ -20,7 +30,8 @@ class Placement:
 
     executor: str = "local"
     workers: int | None = None
-    """None for every core that this process may use. Negative counts back, as in joblib."""
+    """None for every core that may be used, as far as memory allows. Negative counts back from
+    that, as in joblib."""
     address: str | None = None
     """The address of an existing Dask scheduler."""
 
@@ -39,12 +50,21 @@ class Placement:
 
     @cached_property
     def count(self) -> int:
-        """The number of workers."""
+        """The number of workers, if there is memory for them."""
         if self.workers and self.workers > 0:
             return self.workers
-        from joblib import cpu_count  # knows about affinity masks and container quotas
+        return max(1, count_cores() + 1 + (self.workers or -1))
 
-        return max(1, int(cpu_count()) + 1 + (self.workers or -1))
+    @property
+    def is_on_one_machine(self) -> bool:
+        return self.executor != "mpi" and not self.address
+
+    def count_for(self, experiment: Experiment) -> int:
+        """Return the number of workers: the one asked for, or else as many as fit the memory."""
+        if (self.workers or 0) > 0 or not self.is_on_one_machine or not experiment.worker_bytes:
+            return self.count
+        room = available_memory() - _RESERVE_BYTES
+        return max(1, min(self.count, room // experiment.worker_bytes))
 
     def roles(self) -> AbstractContextManager[bool]:
         """Enter to learn whether this process schedules. Other MPI ranks first work to the end."""
@@ -69,11 +89,11 @@ class Placement:
         if self.executor == "dask":
             from harness.engine.executors.dask import DaskExecutor
 
-            return DaskExecutor(experiment, self.count, self.address)
+            return DaskExecutor(experiment, self.count_for(experiment), self.address)
         if self.executor == "mpi":
             from harness.engine.executors.mpi import MpiExecutor
 
             return MpiExecutor(experiment)
         from harness.engine.executors.local import LocalExecutor
 
-        return LocalExecutor(experiment, min(self.count, most_useful))
+        return LocalExecutor(experiment, min(self.count_for(experiment), most_useful))

@@ -1,7 +1,5 @@
 """Carries out tasks. It keeps recent work, but can rebuild all of it from a task alone."""
 
-import resource
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -22,6 +20,7 @@ from harness.engine import messages
 from harness.engine.messages import Advance, Experiment, Predict, Reply, Report, Step, Task
 from harness.engine.process.child import describe_error
 from harness.engine.process.heartbeat import Heartbeat
+from harness.engine.process.limits import peak_memory
 from harness.plugins.component import Component
 from harness.plugins.registry import Registry
 from harness.suite.methods import MethodConfig, resolve_methods
@@ -56,8 +55,7 @@ class Worker:
                 self._heartbeat.begin(position)
                 reports.append(self._report_on(step.job, self._advance, step, task, deadline))
         self._heartbeat.end()
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return Reply(reports, peak if sys.platform == "darwin" else peak * 1024)
+        return Reply(reports, peak_memory())
 
     def _report_on(self, job: Job, work: Callable[..., Report], *arguments: Any) -> Report:
         """Return the work's report, or its error as text: an exception may not unpickle."""
@@ -65,6 +63,8 @@ class Worker:
             return work(*arguments)
         except BaseException as error:
             self._searches.pop(job, None)
+            if isinstance(error, MemoryError):
+                self._rows.cache_clear()
             return messages.Failed(job, describe_error(error, self._heartbeat.label))
 
     def _advance(self, step: Step, task: Advance, deadline: float) -> Report:

@@ -181,12 +181,8 @@ class ClassifiedCohort(PredictedCohort):
     def _labelled(self) -> LabelledPredictions | None:
         if not len(rows := np.flatnonzero(self._truth != _UNKNOWN)):
             return None
-        scores, probabilities = self.predictions.scores, self.predictions.probabilities
-        if probabilities is not None and self.prevalence is not None:
-            # The cohort is not that population, so the probabilities are scored as calibrated.
-            shares = self.model.class_shares(self.prevalence)
-            probabilities = probabilities * self.model.record.class_sizes / shares
-            probabilities = probabilities / probabilities.sum(axis=1, keepdims=True)
+        # The cohort is not the population of `prevalence`, so it is scored as calibrated.
+        scores, probabilities = self.predictions.scores, self.predictions.calibrated
         return LabelledPredictions(
             self.model.record.classes,
             self.model.positive,

@@ -1,5 +1,6 @@
 """What the report shows of a panel. It holds patients' values, and so stays with the run."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -28,6 +29,7 @@ _MAX_CORRELATED = 200
 _HEAT_MAP_GENES = 60
 _PCA_FEATURES = 500
 _MAX_TRACKS, _MAX_LEVELS, _MAX_BATCHES = 4, 8, 24
+_TIMED_CELLS, _PASSES = 2_000_000, 4
 
 Track = dict[str, Any]
 """An annotation's `name`, and its `labels` or `numbers` for each sample."""
@@ -64,6 +66,14 @@ def describe_panel(panel: PanelRecord, dataset: Dataset) -> dict[str, Any]:
         },
         "pca": _pca(dataset.X, rows),
     }
+
+
+def time_description(X: Matrix) -> float:
+    """Estimate the seconds that `describe_panel` takes, from a pass over some of the features."""
+    some = X[:, : 1 + _TIMED_CELLS // len(X)]
+    start = time.perf_counter()
+    gene_statistics.most_variable(some, 1)
+    return _PASSES * (time.perf_counter() - start) * X.size / some.size
 
 
 def _label_samples(dataset: Dataset) -> tuple[str, Texts, list[Any]]:

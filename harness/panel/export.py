@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from harness._utils.config import parse_config
 from harness.core.data.dataset import IN_MEMORY
@@ -37,7 +38,8 @@ def export_panel(
     if not is_own_panel(file, run.folder):
         write_panel(panel, file, replace)
         return panel
-    description = describe_panel(panel, planned.dataset)
+    with threadpool_limits(1):  # on blocks this small, further threads only spin
+        description = describe_panel(panel, planned.dataset)
     description["studies"] = cross_study_scores(planned)
     with open_writer(run.folder, resume=True) as writer:
         write_panel(panel, file, replace)

@@ -47,15 +47,18 @@ def class_moments(X: Matrix, codes: Ints, groups: Ints | None) -> ClassMoments:
     units = np.arange(len(X)) if groups is None else groups
     order = np.lexsort((units, codes))
     starts = np.flatnonzero(np.diff(codes[order] + classes * units[order], prepend=-1))
-    members = (codes[order][starts] == np.arange(classes)[:, None]).astype(np.float64)
+    unit_codes = codes[order][starts] if len(starts) < len(X) else codes
+    members = (unit_codes == np.arange(classes)[:, None]).astype(np.float64)
     for values, known in _centred_blocks(X):
-        values, counts = values[order], known[order].astype(np.float64)
         if len(starts) < len(X):
-            counts = np.add.reduceat(counts, starts)
-            values, counts = np.add.reduceat(values, starts) / counts.clip(1), counts.clip(0, 1)
-        sizes = members @ counts
+            counts = np.add.reduceat(known[order], starts, dtype=np.float64)
+            values, known = np.add.reduceat(values[order], starts) / counts.clip(1), counts > 0
+        is_whole = known.all()
+        sizes = members.sum(axis=1, keepdims=True) if is_whole else members @ known
         means = members @ values / sizes.clip(1)
-        parts.append([sizes, means, members @ (counts * (values - members.T @ means) ** 2)])
+        values -= (means.T @ members).T
+        squares = members @ np.square(values if is_whole else values * known)
+        parts.append([np.broadcast_to(sizes, means.shape), means, squares])
     return ClassMoments(*np.concatenate(parts, axis=2))
 
 
@@ -109,7 +112,7 @@ def false_discovery_rates(p: Floats) -> Floats:
 def correlations(X: Matrix, features: Ints) -> Floats:
     """Return those features × all features of Pearson's r. A missing cell counts as the mean."""
     own = _unit_columns(X[:, features])
-    return np.hstack([own.T @ _to_unit_length(values) for values, _ in _centred_blocks(X)])
+    return np.hstack([own.T @ values / _lengths(values) for values, _ in _centred_blocks(X)])
 
 
 def principal_components(X: Matrix, features: Ints) -> tuple[Floats, Floats]:
@@ -123,20 +126,23 @@ def principal_components(X: Matrix, features: Ints) -> tuple[Floats, Floats]:
 
 def most_variable(X: Matrix, count: int) -> Ints:
     """Return up to so many features, those of the highest variance. None is constant."""
-    squares = np.concatenate([(values**2).sum(axis=0) for values, _ in _centred_blocks(X)])
+    squares = np.concatenate([_squares(values) for values, _ in _centred_blocks(X)])
     return np.argsort(-squares, kind="stable")[: min(count, np.count_nonzero(squares))]
 
 
 def _centred_blocks(X: Matrix) -> Iterator[tuple[Floats, Bools]]:
     """Yield blocks of centred columns, with 0 for a gap, and which of their cells are known."""
     for block in column_blocks(X):
-        values = block.astype(np.float64)
-        known = ~np.isnan(values)
+        known = block == block
         # Measured from one of its values, a constant feature becomes exactly 0.
-        values -= values[known.argmax(axis=0), np.arange(values.shape[1])]
-        values[~known] = 0
-        values -= values.sum(axis=0) / known.sum(axis=0).clip(1)
-        values *= known
+        if known.all():
+            values = np.subtract(block, block[0], dtype=np.float64)
+            values -= values.mean(axis=0)
+        else:
+            firsts = block[known.argmax(axis=0), np.arange(block.shape[1])]
+            values = np.where(known, np.subtract(block, firsts, dtype=np.float64), 0)
+            values -= values.sum(axis=0) / known.sum(axis=0).clip(1)
+            values *= known
         yield values, known
 
 
@@ -145,5 +151,14 @@ def _unit_columns(X: Matrix) -> Floats:
 
 
 def _to_unit_length(centred: Floats) -> Floats:
-    lengths = np.linalg.norm(centred, axis=0)
-    return np.asarray(centred / np.where(lengths > 0, lengths, 1))
+    return centred / _lengths(centred)
+
+
+def _lengths(centred: Floats) -> Floats:
+    """Return each column's length, or 1 in place of 0."""
+    squares = _squares(centred)
+    return np.sqrt(np.where(squares > 0, squares, 1))
+
+
+def _squares(centred: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->j", centred, centred))

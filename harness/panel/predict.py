@@ -73,6 +73,8 @@ class Predictions:
     warnings: list[str]
     remarks: list[str] = field(default_factory=list)
     """How the genes were matched, and what aligning assumes."""
+    calibrated: Floats | None = None
+    """For classes, the probabilities at the training set's shares, whatever the prevalence."""
 
 
 class PanelModel:
@@ -170,7 +172,9 @@ class PanelModel:
             if record.classes
             else group_by_risk(record, responses)
         )
-        return Predictions(*answers, gaps.sum(axis=1), off_scale, warnings + cautions, remarks)
+        calibrated = self._classify(responses, record.calibrator)[2] if record.classes else None
+        warnings += cautions
+        return Predictions(*answers, gaps.sum(axis=1), off_scale, warnings, remarks, calibrated)
 
     def _classify(
         self, responses: Responses, calibrator: Calibrator | None

@@ -1,5 +1,6 @@
 """From data to a panel: `harness.select`, and the steps that the command shares with it."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -8,11 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, TypeAlias
 
-from harness._utils.config import parse_config
+import numpy as np
+
+from harness._utils.config import parse_config, plain_numbers
 from harness.core.data.dataset import Dataset
 from harness.engine.placement import Placement
 from harness.errors import InputError, PluginError, error_context
 from harness.panel.combine import Combination, name_of
+from harness.panel.description import time_description
 from harness.panel.export import export_panel
 from harness.panel.files import check_writable
 from harness.panel.format import FILE, PanelRecord
@@ -24,6 +28,7 @@ from harness.panel.refit import refit_panel
 from harness.plugins.registry import Registry
 from harness.report.panel.added_value import COVARIATES_ALONE, GENES_ALONE
 from harness.report.write import prepare_reports, write_reports
+from harness.runner.dry_run import Probe, probe
 from harness.runner.run_suite import folder_for, run_plan
 from harness.store.reader import read_run
 from harness.store.record import Run
@@ -32,6 +37,9 @@ from harness.suite.schema import DatasetConfig
 
 Spec: TypeAlias = str | Mapping[str, Any]
 """A component's name, or a dict of `name` and options."""
+_TRAINING_SHARE = 0.8
+_PANEL_SECONDS = 1.0
+"""What the final model and the panel's charts take."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ def select(
     specificity: float | None = None,
     metric: Spec | None = None,
     folds: int | Literal["loo"] = 5,
-    repeats: int = 3,
+    repeats: int | None = None,
     shuffles: int = 0,
     seed: int = 0,
     out: str | Path | None = None,
@@ -100,15 +108,16 @@ def select(
         The main score, by which the inner folds choose. By default "f1-macro" for classes, "r2"
         for a quantity and "c-index" for survival.
     folds : int or "loo", default 5
-    repeats : int, default 3
-        The outer cross-validation.
+    repeats : int, optional
+        The outer cross-validation. By default 3 repeats, and 1 where all would have the same
+        folds: with "loo", several studies or a fixed split.
     shuffles : int, default 0
         Runs on shuffled labels, for a p-value in the report.
     seed : int, default 0
     out : str or Path, optional
         A folder for the report, the run and `panel.json`. By default nothing is kept on disk.
     workers : int, optional
-        By default one for every core that may be used. It never changes the result.
+        By default one for every core, as far as memory allows. It never changes the result.
     resume, replace : bool, default False
         Continue the run in `out`, and write over a different panel there.
     plugins : list of str or Path, optional
@@ -137,7 +146,7 @@ def select(
     labels = {str(old): str(new) for old, new in (map_labels or {}).items()}
     settings = Settings(
         methods=method if isinstance(method, list | tuple) else [method],  # type: ignore[list-item]
-        sizes=[] if size is None else list(size) if isinstance(size, Iterable) else [size],
+        sizes=[] if size is None else list(size) if np.iterable(size) else [plain_numbers(size)],
         classifier=classifier,
         regressor=regressor,
         rates={"sensitivity": sensitivity, "specificity": specificity},
@@ -191,14 +200,26 @@ def plan_selection(config: DatasetConfig, settings: Settings, placement: Placeme
         metric = registry.get("metric", settings.protocol["metric"] or DEFAULT_METRICS[outcome])
     placement.warm_up(modules_of(methods, metric, outcome))
     dataset = read()
+    protocol = {key: value for key, value in settings.protocol.items() if value is not None}
+    if dataset.problem.splitter or str(protocol.get("folds")).strip().casefold() == "loo":
+        protocol.setdefault("repeats", 1)  # others would have the same folds
     suite = {
         "name": config.name,
         "seed": settings.seed,
         "plugins": list(settings.plugins),
-        "protocol": {key: value for key, value in settings.protocol.items() if value is not None},
+        "protocol": protocol,
         "methods": method_tables(selection, model, bool(dataset.covariates)),
     }
     return plan_panel(suite, config, dataset, "select", more=settings.more)
+
+
+def probe_selection(planned: PanelPlan, placement: Placement) -> Probe:
+    """Estimate the whole command: the cross-validation, the fit on all samples and the report."""
+    found = probe(planned.plan, placement)
+    own = found.estimates[0]
+    seconds = max(own.serial_seconds, own.job_seconds / found.workers) / _TRAINING_SHARE
+    seconds += time_description(planned.dataset.X) + _PANEL_SECONDS
+    return dataclasses.replace(found, seconds=found.seconds + seconds)
 
 
 def prepare_folder(planned: PanelPlan, folder: Path, replace: bool) -> None:

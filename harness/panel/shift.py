@@ -7,6 +7,7 @@ import numpy as np
 from harness.core.data.alignment import MAX_SHIFT, MIN_COHORT
 from harness.core.data.sample_table import SampleTable
 from harness.core.data.steps import Imputer
+from harness.data.association import regress
 from harness.data.vocabulary import is_batch_name
 from harness.errors import InputError, quote_names
 from harness.panel.format import PanelRecord
@@ -18,8 +19,12 @@ _FAR_SHARE = 0.02
 """Of the genes: among thousands, a few are far out on any scale."""
 _SAMPLE_SHIFT = 3
 """In standard deviations, for the median gene of one sample."""
-_MANY = 5
-"""Fewer genes may all be extreme in one patient, and fewer patients in one gene."""
+_MIN_GENES = 5
+"""Fewer genes may all be extreme, or all equal, in one patient."""
+_MIN_SAMPLES = 5
+"""Fewer patients may all be extreme in one gene."""
+_MIN_BATCH = 5
+"""Batches are compared only if they have this many samples on average."""
 _SMALLER, _FAR_SMALLER = 2, 10
 """A logarithm divides intensities by hundreds, and their logarithms by about three."""
 _LARGEST_LOGARITHM = 40
@@ -57,12 +62,12 @@ def describe_aligning(panel: PanelRecord) -> str:
 
 def describe_few_samples(panel: PanelRecord, samples: int) -> list[str]:
     """Say so if a cohort is too small for its shift to be seen."""
-    if samples >= _MANY or panel.pairs:
+    if samples >= _MIN_SAMPLES or panel.pairs:
         return []
     advice = f" For another lab, {_PAIRS}." if panel.classes else ""
     return [
-        f"With under {_MANY} samples a shift can go unseen, so these predictions hold only for the "
-        f"training set's lab and platform.{advice}"
+        f"With under {_MIN_SAMPLES} samples a shift can go unseen, so these predictions hold only "
+        f"for the training set's lab and platform.{advice}"
     ]
 
 
@@ -85,11 +90,10 @@ def _variance_explained(X: Floats, batches: Texts) -> float:
     levels, codes = np.unique(batches, return_inverse=True)
     X = Imputer.fit(X).transform(X)
     X = X[:, X.std(axis=0) > 0]
-    if not 2 <= len(levels) <= len(X) // _MANY or not X.size:
+    if not 2 <= len(levels) <= len(X) // _MIN_BATCH or not X.size:
         return 0.0
-    means = np.array([X[codes == code].mean(axis=0) for code in range(len(levels))])
-    within = np.square(X - means[codes]).sum(axis=0) / (len(X) - len(levels))
-    return float(np.median(1 - within / X.var(axis=0, ddof=1)))
+    members = np.eye(len(levels))[codes]
+    return float(np.median([regress(gene, members).strength ** 2 for gene in X.T]))
 
 
 def check_shift(panel: PanelRecord, X: Floats, samples: Texts, refuse: bool) -> Checked:
@@ -98,10 +102,11 @@ def check_shift(panel: PanelRecord, X: Floats, samples: Texts, refuse: bool) -> 
     off_scale, is_far, cause = _find_off_scale(panel, filled, samples)
     stops = is_far or off_scale.mean() >= 0.5
     usual = X[~off_scale]  # one mistaken sample must not pass for a shift of all
-    if not stops and panel.alignment and max(usual.shape) >= _MANY:
+    is_enough = len(usual) >= _MIN_SAMPLES or X.shape[1] >= _MIN_GENES
+    if not stops and panel.alignment and is_enough:
         shift, limit = panel.aligner.shift(usual), panel.aligner.shift_limit(len(usual))
         if shift > limit:
-            off_scale, stops = np.ones(len(X), bool), len(usual) >= _MANY
+            off_scale, stops = np.ones(len(X), bool), len(usual) >= _MIN_SAMPLES
             cause = (
                 f"The cohort is shifted from the training samples by {shift:.2f} standard "
                 f"deviations, where one lab stays below {limit:.2f}, so the panel's threshold does "
@@ -119,7 +124,7 @@ def check_shift(panel: PanelRecord, X: Floats, samples: Texts, refuse: bool) -> 
 
 def check_pairs(X: Floats, samples: Texts, refuse: bool) -> Checked:
     """Gene pairs take any scale, unless it makes all of a sample's genes equal."""
-    off_scale = (np.nanmax(X, axis=1) == np.nanmin(X, axis=1)) & (X.shape[1] >= _MANY)
+    off_scale = (np.nanmax(X, axis=1) == np.nanmin(X, axis=1)) & (X.shape[1] >= _MIN_GENES)
     if not off_scale.any():
         return Checked(X, off_scale, [])
     cause = (
@@ -176,7 +181,7 @@ def _find_off_scale(panel: PanelRecord, X: Floats, samples: Texts) -> tuple[Bool
     outside = np.abs(X - X.clip(low, high)) / np.where(high > low, high - low, np.inf)
     is_far = np.mean(outside > FAR, axis=1) > _FAR_SHARE
     is_shifted = is_far
-    if has_many := X.shape[1] >= _MANY:
+    if has_many := X.shape[1] >= _MIN_GENES:
         is_shifted = is_far | (_median_distances(panel, X) > _SAMPLE_SHIFT)
     # Intensities spread so widely that their logarithms lie only a deviation or two below them.
     least_peak = panel.least_peak / (_SMALLER if has_many or panel.transform else _FAR_SMALLER)

@@ -26,6 +26,7 @@ from harness.errors import PluginError
 from harness.plugins.registry import Registry
 from harness.plugins.snapshot import Snapshot
 from harness.plugins.sources import take_snapshot
+from harness.runner.memory import predict_worker_bytes
 from harness.suite.methods import MethodConfig, modules_of, resolve_methods
 
 _IN_PROCESS_SECONDS = 0.5
@@ -72,6 +73,7 @@ def fit_method(
 
     experiment = Experiment({_SPLIT.dataset: problem}, protocol, [dict(table)], metric, code)
     experiment.modules = modules_of([method], scoring, registry.outcome)
+    experiment.worker_bytes = predict_worker_bytes([problem], [method])
     waiter = _Waiter()
     with closing(placement.start(experiment, MAX_WORKERS if method.strategy else 1)) as executor:
         Scheduler([job], executor, waiter, underway).run()

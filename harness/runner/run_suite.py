@@ -19,6 +19,7 @@ from harness.report.cautions import list_data_findings
 from harness.report.folder import check_store_files
 from harness.report.status import View
 from harness.report.write import prepare_reports, write_reports
+from harness.runner.memory import predict_worker_bytes
 from harness.runner.progress import Tracker
 from harness.runner.recorder import Recorder
 from harness.store import database
@@ -137,7 +138,13 @@ def experiment_of(plan: Plan) -> Experiment:
         plan.code,
         plan.settings.timeout,
         modules_of(plan.methods, plan.metric, plan.registry.outcome),
+        predict_worker_bytes(plan.problems.values(), plan.methods),
     )
+
+
+def count_useful_workers(plan: Plan, jobs: int) -> int:
+    """Return how many workers can be kept busy. Any number can share a search."""
+    return MAX_WORKERS if any(method.strategy for method in plan.methods) else jobs
 
 
 def _work(plan: Plan, folder: Path, placement: Placement, writer: Writer, view: View) -> None:
@@ -146,6 +153,12 @@ def _work(plan: Plan, folder: Path, placement: Placement, writer: Writer, view: 
         findings.append(
             f"{outdated:,} of the {len(keys):,} results will be computed anew and may change, "
             "because the data, settings, plugins, libraries or harness itself have changed."
+        )
+    experiment = experiment_of(plan)
+    if (workers := placement.count_for(experiment)) < placement.count:
+        findings.append(
+            f"The free memory allows {workers} of {placement.count} workers, which may each need "
+            f"{experiment.worker_bytes / 1e6:,.0f} MB. `--workers` overrides this."
         )
     view.found(findings)
     writer.begin(
@@ -161,8 +174,8 @@ def _work(plan: Plan, folder: Path, placement: Placement, writer: Writer, view: 
         writer.end(workers=0, seconds=0.0)
         return
     view.begin(plan.source.suite.name, not plan.protocol.outer.holds_out)
-    useful = MAX_WORKERS if any(method.strategy for method in plan.methods) else len(jobs)
-    with closing(placement.start(experiment_of(plan), useful)) as executor:
+    useful = count_useful_workers(plan, len(jobs))
+    with closing(placement.start(experiment, useful)) as executor:
         start = time.perf_counter()
         Scheduler(jobs, executor, recorder, underway).run()
         writer.end(executor.workers, round(time.perf_counter() - start, 3))

@@ -124,7 +124,7 @@ def test_noise_does_not_improve_on_a_covariate_that_scores_below_chance():
 
 
 def test_gene_statistics_equal_scipys(monkeypatch):
-    monkeypatch.setattr(gene_statistics, "_BLOCK_CELLS", 100)
+    monkeypatch.setattr("harness.core.data.matrix.BLOCK_CELLS", 100)
     rng, y = np.random.default_rng(0), np.arange(30) % 3
     X = 1e4 + rng.normal(size=(30, 9)) * np.arange(1, 10) + 4 * y[:, None]
     assert np.allclose(gene_statistics.correlations(X, np.array([2])), np.corrcoef(X.T)[2])

@@ -4,6 +4,7 @@ import logging
 import uuid
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,14 +21,23 @@ _WORKER_WAIT_SECONDS = 120
 
 
 class _NodePlugin(WorkerPlugin):
-    """Starts a node on each Dask worker. Unlike scattered data, it reaches late ones too."""
+    """Starts a node on each Dask worker. Unlike scattered data, it reaches late ones too.
 
-    def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self.harness_digest = experiment, own_digest()
+    Dask sends a plugin as one string of bytes, which cannot exceed 4 GiB. The problems are
+    therefore published on the scheduler, whose messages have no such limit.
+    """
+
+    def __init__(self, experiment: Experiment, dataset: str) -> None:
+        self.experiment, self.dataset = replace(experiment, problems={}), dataset
+        self.harness_digest = own_digest()
         self.node: Executor | None = None
 
-    def setup(self, worker: Any) -> None:
-        self.node = start_node(self.experiment, self.harness_digest, worker.state.nthreads)
+    async def setup(self, worker: Any) -> None:
+        options = {"security": worker.security, "set_as_default": False, "asynchronous": True}
+        async with Client(worker.scheduler.address, **options) as client:
+            problems = await client.get_dataset(self.dataset)
+        experiment = replace(self.experiment, problems=problems)
+        self.node = start_node(experiment, self.harness_digest, worker.state.nthreads)
 
     def teardown(self, worker: Any) -> None:
         if self.node:
@@ -52,7 +62,8 @@ class DaskExecutor(Executor):
         with ExitStack() as stack:
             self._client = stack.enter_context(_connect(address or _start_cluster(workers, stack)))
             stack.callback(self._withdraw)
-            self._client.register_plugin(_NodePlugin(experiment), name=self._name)
+            self._client.publish_dataset(experiment.problems, name=self._name)
+            self._client.register_plugin(_NodePlugin(experiment, self._name), name=self._name)
             threads = self._client.nthreads()
             self._threads = [
                 (host, index) for host, count in sorted(threads.items()) for index in range(count)
@@ -87,6 +98,8 @@ class DaskExecutor(Executor):
         if self._client.status == "running":
             with suppress(OSError, ValueError):  # a worker has gone, or never got the plugin
                 self._client.unregister_worker_plugin(self._name)
+            with suppress(OSError):
+                self._client.unpublish_dataset(self._name)
 
 
 def _start_cluster(workers: int, stack: ExitStack) -> Any:

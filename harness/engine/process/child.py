@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 from harness._utils import timing
 from harness.engine.process.heartbeat import SIZE, Heartbeat
+from harness.engine.process.limits import describe_shortage
 from harness.errors import InputError, PluginError
 
 SHOW_STACK = signal.SIGUSR1
@@ -43,6 +44,8 @@ def main(descriptors: list[int]) -> NoReturn:
 
 def describe_error(error: BaseException, label: str) -> str:
     """Return one line that names the component and the cause, and then the traceback."""
+    if isinstance(error, MemoryError):  # where it struck is chance, so a traceback would not help
+        return f"{label}: {describe_shortage(error)}\n"
     if isinstance(error, PluginError):  # these name the component themselves
         cause = str(error)
     else:

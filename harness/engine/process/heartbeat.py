@@ -46,7 +46,8 @@ class Heartbeat(timing.Watcher):
 
     def calling(self, label: str) -> None:
         self._fields.calls += 1
-        if label is not self._label:
+        # A private component, such as a measure "_ones", is part of the one that calls it.
+        if label is not self._label and ' "_' not in label:
             self._label = label
             self._fields.label = label.encode(errors="replace")[:_LABEL_BYTES]
 

@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 from harness._utils.timing import Activity
 from harness.engine.process import child, heartbeat
 from harness.engine.process.heartbeat import IDLE, Heartbeat
+from harness.engine.process.limits import MEMORY_ADVICE
 from harness.engine.process.memory import open_unnamed_file
 from harness.engine.process.server import ONE_THREAD, ensure_server, import_path
 from harness.engine.process.server_main import kill_group
@@ -53,7 +54,8 @@ class WorkerDied(Exception):
         if self.timed_out_after:
             cause = f"took longer than the timeout of {self.timed_out_after:g} s"
         elif self.exit_code == -signal.SIGKILL:
-            cause = "the worker was killed by SIGKILL (out of memory?)"
+            cause = "the worker was killed by SIGKILL, as happens when memory runs out. "
+            cause += MEMORY_ADVICE.removesuffix(".")
         elif self.signal_name:
             cause = f"the worker was killed by {self.signal_name}"
         elif self.exit_code is None:
