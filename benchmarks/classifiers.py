@@ -8,6 +8,7 @@ import warnings
 from functools import partial
 
 import numpy as np
+from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import harness
@@ -60,13 +61,21 @@ def time_searches():
             print(f"| {label} | {y.max() + 1} | {k} | {linear * 1000:.0f} ms | {ratios} |")
 
 
+def scikit_learns(model):
+    """Return a classifier's pipeline. That of `linear-svm` gets libsvm for every size."""
+    pipeline = model()
+    if model.name == "linear-svm":
+        pipeline.steps[-1] = "svc", SVC(kernel="linear", **pipeline[-1].get_params())
+    return pipeline
+
+
 def one_fit(name, X, y):
     """Return calls that fit on four fifths of the rows and predict the rest: ours, and libsvm."""
     model, X = Registry().get("classifier", name), np.asfortranarray(X)
     test, train = np.split(np.arange(len(y)), [len(y) // 5])
     return (
         lambda: model.trait("respond")(X, y, train, test).predicted,
-        lambda: model().fit(X[train], y[train]).predict(X[test]),
+        lambda: scikit_learns(model).fit(X[train], y[train]).predict(X[test]),
     )
 
 
@@ -97,7 +106,7 @@ def compare_fits(model, sets):
             if len(set(y[train])) <= y.max():
                 continue
             ours = model.trait("respond")(columns, y, train, test)
-            peer = model().fit(columns[train], y[train])
+            peer = scikit_learns(model).fit(columns[train], y[train])
             gap = np.nan  # a score for several classes jumps with each pair's vote
             if ours.probabilities is not None:
                 expected = peer.predict_proba(columns[test])

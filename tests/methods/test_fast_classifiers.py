@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from harness import Folds, Subsets
-from harness_plugins.classifiers.svm import blocks, one_vs_one, routes
+from harness_plugins.classifiers.svm import blocks, estimator, one_vs_one, routes
 from methods.samples import classifier, make, problems
 
 NAMES = ["logistic", "naive-bayes", "rbf-svm"]
@@ -24,10 +25,18 @@ def one_thread():
         yield
 
 
-def both_ways(model, X, y, held_out=10, **settings):
+def exact(model):
+    """Return an SVM's pipeline with libsvm at its end, and next to no tolerance."""
+    pipeline = model()
+    name, last = pipeline.steps[-1]
+    libsvm = SVC(**({"kernel": "linear"} | last.get_params() | {"tol": 1e-8}))
+    return pipeline.set_params(**{name: libsvm})
+
+
+def both_ways(model, X, y, held_out=10, peer=None):
     """Return the fast route's responses for the first rows, and the estimator's scores."""
     X, (test, train) = np.asfortranarray(X), np.split(np.arange(len(y)), [held_out])
-    fitted = model().set_params(**settings).fit(X[train], y[train])
+    fitted = (peer or model()).fit(X[train], y[train])
     method = getattr(fitted, "decision_function", None) or fitted.predict_proba
     expected = method(X[test])
     if expected.shape[1:] == (2,):
@@ -107,8 +116,20 @@ def test_blocks_give_the_exact_solution(name, sizes, balanced, monkeypatch):
         monkeypatch.setattr(blocks, constant, value)
     X, y = make(sizes=sizes, features=12)
     X[50:60], y[50:60] = X[60:70], y[60:70]
-    answer, expected = both_ways(classifier(name, balanced=balanced), X, y, svc__tol=1e-8)
+    model = classifier(name, balanced=balanced)
+    answer, expected = both_ways(model, X, y, peer=exact(model))
     assert_allclose(answer.scores, expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("gram_rows", [10, 8000])
+@pytest.mark.parametrize("sizes", [(150, 50), (70, 40, 20, 50)])
+def test_the_linear_estimator_is_libsvms_also_by_blocks(sizes, gram_rows, monkeypatch):
+    monkeypatch.setattr(estimator, "GRAM_ROWS", gram_rows)
+    (X, y), model = make(sizes=sizes, features=8), classifier("linear-svm")
+    ours, theirs = model().fit(X, y + 3), exact(model).fit(X, y + 3)
+    assert_allclose(ours[-1].coef_, theirs[-1].coef_, atol=0.02)
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=0.01)
+    assert_array_equal(ours.predict(X), theirs.predict(X))
 
 
 def test_many_held_out_rows_take_turns(monkeypatch):

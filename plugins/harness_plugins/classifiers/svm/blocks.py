@@ -32,17 +32,25 @@ def decide(
 
     All three are rows × features, in float32. `penalties` holds each class's C.
     """
-    rows = np.empty((len(positives) + len(negatives), held_out.shape[1]), np.float32)
-    np.concatenate([positives, negatives], out=rows)
-    signed, intercept = _fit(rows, len(positives), penalties, gamma)
+    rows, signed, intercept = _fit(positives, negatives, penalties, gamma)
     return _expand(rows, signed, held_out, gamma) + intercept
 
 
-def _fit(
-    rows: Floats, positives: int, penalties: tuple[float, float], gamma: float
+def fit_weights(
+    positives: Floats, negatives: Floats, penalties: tuple[float, float]
 ) -> tuple[Floats, float]:
-    """Return β and the intercept, where the first `positives` rows have y = +1."""
-    is_positive = np.arange(len(rows)) < positives
+    """Fit a linear SVM as `decide` does, and return its weights and intercept."""
+    rows, signed, intercept = _fit(positives, negatives, penalties, LINEAR)
+    return _sum_rows(rows, signed), intercept
+
+
+def _fit(
+    positives: Floats, negatives: Floats, penalties: tuple[float, float], gamma: float
+) -> tuple[Floats, Floats, float]:
+    """Return both classes' rows in one array, their β, and the intercept."""
+    rows = np.empty((len(positives) + len(negatives), positives.shape[1]), np.float32)
+    np.concatenate([positives, negatives], out=rows)  # row by row, whatever their own order
+    is_positive = np.arange(len(rows)) < len(positives)
     upper, lower = penalties[0] * is_positive, -penalties[1] * ~is_positive
     signed, gradient = np.zeros(len(rows)), np.where(is_positive, 1.0, -1.0)
     for turn in range(100 * len(rows)):  # the limit only guards against rounding
@@ -69,7 +77,13 @@ def _fit(
             max(0.9 * TOLERANCE, REDUCTION * violation),
         )
         gradient -= _expand(members, signed[block] - before, rows, gamma)
-    return signed, gradient[free].mean() if len(free) else (rising.max() + falling.min()) / 2
+    intercept = gradient[free].mean() if len(free) else (rising.max() + falling.min()) / 2
+    return rows, signed, intercept
+
+
+def _sum_rows(rows: Floats, weights: Floats) -> Floats:
+    """Return Σ weights[s] · rows[s]. The terms all but cancel, so they are summed in float64."""
+    return np.einsum("i,ij->j", weights, rows)
 
 
 def _kernel_values(left: Floats, right: Floats, gamma: float) -> Floats:
@@ -83,8 +97,8 @@ def _kernel_values(left: Floats, right: Floats, gamma: float) -> Floats:
 
 def _expand(sources: Floats, weights: Floats, targets: Floats, gamma: float) -> Floats:
     """Return Σ weights[s] · K[s, t] over the rows s of `sources`, for each row t of `targets`."""
-    if gamma == LINEAR:  # the terms all but cancel, so they are summed in float64
-        return targets @ np.einsum("i,ij->j", weights, sources).astype(np.float32)
+    if gamma == LINEAR:
+        return targets @ _sum_rows(sources, weights).astype(np.float32)
     sources, weights = sources[weights != 0], weights[weights != 0]
     parts = np.array_split(targets, 1 + len(sources) * len(targets) // MAX_CELLS)
     return np.concatenate([weights @ _kernel_values(sources, part, gamma) for part in parts])

@@ -16,7 +16,7 @@ def linear_svm(*, C: Positive = 1.0, balanced: bool = True) -> Any:
     """A linear SVM: hinge loss, a free intercept, one against one, on features scaled to 0..1."""
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import MinMaxScaler
-    from sklearn.svm import SVC
 
-    model = SVC(kernel="linear", C=C, class_weight=class_weight(balanced))
-    return make_pipeline(MinMaxScaler(), model)
+    from harness_plugins.classifiers.svm.estimator import LinearSVM
+
+    return make_pipeline(MinMaxScaler(), LinearSVM(C, class_weight(balanced)))

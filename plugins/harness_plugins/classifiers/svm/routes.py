@@ -41,7 +41,7 @@ def _respond(X: Floats, y: Ints, train: Ints, test: Ints, **options: Any) -> Res
     classes = int(y[train].max()) + 1
     pairs = classes * (classes - 1) // 2
     predicted, decisions = _cross_validate(X, y, *as_batch(X, train, test), pairs, **options)
-    scores = decisions[0, 0] if classes == 2 else _one_vs_rest(decisions[0], classes)
+    scores = decisions[0, 0] if classes == 2 else to_one_vs_rest(decisions[0], classes)
     return Responses(predicted[0], scores)
 
 
@@ -75,7 +75,7 @@ def _split(rows: Ints, size: int) -> list[Ints]:
     return [rows[first : first + size] for first in range(0, max(len(rows), 1), size)]
 
 
-def _one_vs_rest(decisions: Floats, classes: int) -> Floats:
+def to_one_vs_rest(decisions: Floats, classes: int) -> Floats:
     """Turn pairs × rows into rows × classes, as `SVC.decision_function` does.
 
     A class scores its votes plus s / 3(|s| + 1), where s sums the decision values in its favour.
