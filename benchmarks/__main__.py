@@ -15,6 +15,7 @@ SPEED = [
     "loading",
     "reports",
     "commands",
+    "workflows",
     "scaling",
     "memory",
     "estimates",

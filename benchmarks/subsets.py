@@ -14,6 +14,7 @@ from benchmarks.timing import race, show
 from harness.plugins.registry import Registry
 
 NEAREST = {"classifier": {"name": "knn", "scale": "none"}, "cv": "loo", "metric": "accuracy"}
+POPULATIONS = "immune-clonal", "genetic", "particle-swarm", "nsga2"
 
 
 def leave_one_out(_, X, y):
@@ -67,15 +68,12 @@ def main():
     searches = [(*each, kind, each[1].shape[1]) for each in uci for kind in ("sffs", "sfs")]
     searches += [(*wide, "sfs", 5), (*tall, "sfs", 5)]
     show("Sequential searches", (sequential(*search) for search in searches))
-    runs = [
-        partial(population, *each, kind) for each in uci for kind in ("immune-clonal", "genetic")
-    ]
+    runs = [partial(population, *each, kind) for each in uci for kind in POPULATIONS]
     runs += [
-        partial(
-            population, *synthetic(300, 5000), "immune-clonal", generations=50, max_features=50
-        ),
-        partial(population, *tall, "immune-clonal", generations=5),
+        partial(population, *synthetic(300, 5000), kind, generations=50, max_features=50)
+        for kind in POPULATIONS
     ]
+    runs += [partial(population, *tall, "immune-clonal", generations=5)]
     show("Population searches", (run() for run in runs))
 
 
