@@ -10,13 +10,12 @@ from harness.core.data.alignment import Aligner, class_codes
 from harness.core.data.covariates import Covariate
 from harness.core.data.dataset import Dataset
 from harness.core.data.steps import Imputer, StudyScaler
-from harness.core.data.target import Target
-from harness.core.evaluation.predictor import Predictor
 from harness.core.job import JobResult
 from harness.core.resampling.seeds import derive_seed
 from harness.data.transforms import needs_all_features, without_order_keeping
 from harness.errors import InputError
 from harness.panel import summaries
+from harness.panel.classifier import fit_model
 from harness.panel.fingerprints import fingerprint
 from harness.panel.format import (
     Alignment,
@@ -30,13 +29,11 @@ from harness.panel.format import (
     PanelRecord,
 )
 from harness.panel.gene_statistics import associations
-from harness.panel.linear import as_linear, predict_linear
 from harness.panel.matching import layout_of, namesakes
-from harness.panel.pairs import as_pairs, ranks_within_samples
+from harness.panel.pairs import ranks_within_samples
 from harness.panel.plan import PanelPlan
 from harness.panel.regression import fit_regressor
 from harness.plugins.objects import as_data
-from harness.plugins.registry import Registry
 from harness.report.panel.held_out import assess_result
 from harness.report.panel.predictions import fit_calibrator, held_out_predictions
 from harness.runner.fitting import call_in_worker, fit_method
@@ -112,7 +109,7 @@ def _fit_classifier(
     if threshold is not None:
         _check_threshold(threshold, entry)
     target = plan.problems[plan.datasets[0].name].target
-    model, has_scores = call_in_worker(plan.code, _fit_model, spec, X, covariates, target, seed)
+    model, has_scores = call_in_worker(plan.code, fit_model, spec, X, covariates, target, seed)
     if threshold is not None and not has_scores:
         model = None  # the threshold is on scores that only the estimator itself can give
     classes = target.values.tolist()
@@ -140,21 +137,6 @@ def _select_on_all_samples(plan: Plan, seed: int, workers: int | None) -> JobRes
     if not fitted.selected:
         raise InputError(f'"{table.name}" keeps no feature of this data, so there is no panel.')
     return fitted
-
-
-def _fit_model(
-    registry: Registry, spec: dict[str, Any], X: Floats, covariates: int, target: Target, seed: int
-) -> tuple[Linear | Pairs | None, bool]:
-    """Return the classifier's coefficients or pairs, if any, and whether they give scores."""
-    predictor = Predictor(registry.get("classifier", spec).supplied(n_covariates=covariates), seed)
-    estimator, classes = predictor.fit(X.copy(), target.values.copy()), target.values.max() + 1
-    if pairs := as_pairs(estimator, X):
-        return pairs, True
-    if (linear := as_linear(estimator, X, int(classes))) is None:
-        return None, False
-    own = predictor.responses_of(estimator, X.copy(), target).scores
-    scores = np.asarray(predict_linear(linear, X, classes).scores)
-    return linear, own is not None and np.allclose(own, scores, atol=1e-3 * scores.std())
 
 
 def _alignment(aligner: Aligner) -> Alignment:

@@ -198,7 +198,7 @@ def plan_selection(config: DatasetConfig, settings: Settings, placement: Placeme
     with error_context("select"):  # the workers import what they need while a file is read
         methods = resolve_methods(parse_config(MethodConfig, model | selection), registry)
         metric = registry.get("metric", settings.protocol["metric"] or DEFAULT_METRICS[outcome])
-    placement.warm_up(modules_of(methods, metric, outcome))
+    placement.warm_up([*modules_of(methods, metric, outcome), "sklearn.base"])  # for the last fit
     dataset = read()
     protocol = {key: value for key, value in settings.protocol.items() if value is not None}
     if dataset.problem.splitter or str(protocol.get("folds")).strip().casefold() == "loo":

@@ -1,10 +1,7 @@
 """Imported by the fork server, which so does once what each worker would have to."""
 
-import gc
 from importlib import import_module
 from importlib.metadata import distribution
-
-gc.disable()
 
 
 def _do_nothing() -> None:
@@ -28,5 +25,3 @@ def _load() -> None:
 
 
 _load()
-gc.freeze()  # the collector would otherwise copy every shared page into each worker
-gc.enable()

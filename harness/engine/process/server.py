@@ -30,17 +30,15 @@ _PRELOADED = "harness.engine.executors.worker_main", "harness.engine.executors.p
 class ForkServer:
     """The caller's handle on a server. Under "spawn", each worker is a new interpreter."""
 
-    def __init__(self, start_method: str, modules: Sequence[str]) -> None:
-        preloaded = [] if start_method == "spawn" else [*modules, *_PRELOADED]
+    def __init__(self, start_method: str) -> None:
+        self._forks, self._imported = start_method != "spawn", set[str]()
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair()
         self._control.settimeout(None)  # the program may have set a default
         with theirs:
             theirs.settimeout(None)
             self._process = subprocess.Popen(
-                server_main.python_command(
-                    server_main.__name__, os.getpid(), start_method, *preloaded
-                ),
+                server_main.python_command(server_main.__name__, os.getpid(), start_method),
                 stdin=theirs.fileno(),
                 env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(import_path())},
                 process_group=0,  # it must outlive a signal to our group, to end the workers
@@ -49,6 +47,14 @@ class ForkServer:
     @property
     def running(self) -> bool:
         return self._process.poll() is None
+
+    def preload(self, modules: Sequence[str]) -> None:
+        """Have the server import modules, in the background, so that no later worker has to."""
+        with self._lock, suppress(ConnectionError):  # the next request reports a dead server
+            if self._forks and (new := [name for name in modules if name not in self._imported]):
+                self._imported.update(new)
+                names = " ".join(new).encode()
+                self._control.sendall(NUMBER.pack(-len(names)) + names)
 
     def start_worker(self, descriptors: Sequence[int]) -> int:
         """Start a worker with copies of the descriptors, and return its pid."""
@@ -95,11 +101,12 @@ _servers_lock = threading.Lock()
 
 
 def ensure_server(modules: Sequence[str] = ()) -> ForkServer:
-    """Return this process's server. A new one imports `modules`, in the background."""
+    """Return this process's server, which imports `modules` in the background."""
     key = os.getpid(), _start_method()
     with _servers_lock:
         if key not in _servers or not _servers[key].running:
-            _servers[key] = ForkServer(key[1], modules)
+            _servers[key] = ForkServer(key[1])
+        _servers[key].preload([*modules, *_PRELOADED])
         return _servers[key]
 
 

@@ -3,6 +3,7 @@
 It runs no plugin, so it is always free to do that, even while a worker hangs with the GIL held.
 """
 
+import gc
 import os
 import select
 import signal
@@ -15,8 +16,9 @@ from importlib import import_module
 from typing import NoReturn
 
 NUMBER = struct.Struct("q")
-"""Every message is one number. A request is `START`, with descriptors, and gets the new pid or
-minus an errno; or it is a worker's pid, which ends that worker and gets its exit code."""
+"""A request is one number. `START`, with descriptors, gets the new pid or minus an errno. A
+worker's pid ends that worker and gets its exit code. A number below 0 gets no answer, and is
+followed by that many bytes of names of modules to import."""
 START = 0
 CHILD_MODULE = "harness.engine.process.child"
 _MAX_DESCRIPTORS = 16
@@ -44,6 +46,9 @@ def _serve(control: socket.socket, parent: int, spawn: bool, workers: set[int]) 
         if not request:
             return
         (pid,) = NUMBER.unpack(request)
+        if pid < 0:
+            _import(control.recv(-pid, socket.MSG_WAITALL).decode().split())
+            continue
         if pid == START:
             answer = _start(control, descriptors, spawn, workers)
         else:
@@ -52,6 +57,16 @@ def _serve(control: socket.socket, parent: int, spawn: bool, workers: set[int]) 
             workers.remove(pid)
             answer = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         control.sendall(NUMBER.pack(answer))
+
+
+def _import(modules: list[str]) -> None:
+    gc.disable()
+    for module in modules:
+        with suppress(Exception):  # a worker that needs the module will report the cause
+            import_module(module)
+    gc.freeze()  # the collector would otherwise copy every shared page into each worker
+    gc.enable()
+    sys.stdout.flush()  # or every worker would print it again
 
 
 def _start(control: socket.socket, descriptors: list[int], spawn: bool, workers: set[int]) -> int:
@@ -85,17 +100,13 @@ def _become_worker(control: socket.socket, descriptors: list[int], spawn: bool) 
         os._exit(1)
 
 
-def _main(parent: str, start_method: str, *modules: str) -> None:
+def _main(parent: str, start_method: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if ignored, exit codes would be lost
     # The socket comes as standard input. Workers read nothing there.
     control = socket.socket(fileno=os.dup(0))
     with open(os.devnull) as nothing:  # noqa: PTH123
         os.dup2(nothing.fileno(), 0)
-    for module in modules:
-        with suppress(Exception):  # a worker that needs the module will report the cause
-            import_module(module)
-    sys.stdout.flush()  # or every worker would print it again
     workers: set[int] = set()
     try:
         with suppress(ConnectionError):
