@@ -85,7 +85,9 @@ class Predictor:
         dtype = np.int64 if self._response is Response.LABEL else np.float64
         answers = np.empty((len(subsets), len(folds.held_out)), dtype)
         # A classifier's `respond` needs every class among the training rows, which a fold may lack.
-        by_respond = self.fast_respond and target.response is not Response.LABEL
+        # Probabilities are asked of two classes only, and a fold with one is constant.
+        is_safe = target.response is not Response.LABEL or self._response is Response.PROBABILITY
+        by_respond = self.fast_respond and is_safe
         for answer, subset in zip(answers, subsets, strict=True):
             if self.fast and len(subset):
                 answer[:] = self.fast(X, target.values, folds, Subsets.of_arrays([subset]))[0]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from harness._utils import timing
 from harness.core.costs import Meter
+from harness.core.data.matrix import LazyMatrix
 from harness.core.data.outcomes import target_from_array
 from harness.core.data.problem import Problem
 from harness.core.data.training import Training
@@ -53,12 +54,12 @@ def score_features(
     measure: Component, X: ArrayLike, y: ArrayLike, outcome: str | None = None, seed: int = 0
 ) -> Floats:
     """Return a measure's raw scores on all rows of a caller's own arrays."""
-    X, y = np.asarray(X), np.asarray(y)
+    X, y = X if isinstance(X, LazyMatrix) else np.asarray(X), np.asarray(y)
     if X.ndim != 2 or y.shape != X.shape[:1] or not X.size:
         raise InputError(
             f"X must be samples × features and y one label per sample, not {X.shape} and {y.shape}."
         )
-    X = X if X.dtype in (np.float32, np.float64) else X.astype(np.float64)
+    X = X if X.dtype in (np.float32, np.float64) else np.asarray(X, np.float64)
     target = target_from_array(y, outcome)
     folds = NoSplit().split(target, None, seed)
     training = Training(Problem(X, target), np.arange(len(y)), folds, seed)
