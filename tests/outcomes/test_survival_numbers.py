@@ -97,11 +97,11 @@ def test_strata_ties_and_a_free_covariate_give_the_values_of_r():
 def test_winsorising_spares_covariates_and_rare_mutations():
     X, y, _ = cohort(2, 60, 4)
     X[:, 1], new = np.arange(60) < 4, 5 * X[:9]
-    low, high = np.percentile(X, [10, 90], axis=0)
+    low, high = np.percentile(X, [10, 90], axis=0, method="hazen")
     low[[1, 3]], high[[1, 3]] = -np.inf, np.inf
     model, twin = CoxRidge(None, 1, 0.1).fit(X, y), CoxRidge(None, 1).fit(X.clip(low, high), y)
     assert model.predict(new) == pytest.approx(twin.predict(new.clip(low, high)))
-    assert model.coef_.all()
+    assert model.coef_.all() and not np.isin(model.limits_, X).any()
 
 
 @given(seeds, st.sampled_from([30, 64, 150]), st.booleans())

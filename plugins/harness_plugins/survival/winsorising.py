@@ -11,12 +11,14 @@ Tail: TypeAlias = Annotated[float, Ge(0), Lt(0.5)]
 
 
 def find_limits(X: Floats, share: float, n_covariates: int = 0) -> Floats:
-    """Return each column's quantiles at `share` and 1 − `share`, as 2 × columns.
+    """Return the limits that clip `share` of the rows at each end of a column, as 2 × columns.
 
-    Covariates have no limits. Nor has a feature whose two quantiles are equal, such as a rare
-    mutation, because nothing would be left of it.
+    A limit lies halfway between two values, so that a panel holds no patient's own. Covariates have
+    no limits. Nor has a feature whose two limits are equal, such as a rare mutation, because
+    nothing would be left of it.
     """
-    limits = np.quantile(X, [share, 1 - share], axis=0)
-    is_free = (limits[0] == limits[1]) | (share == 0)
+    ordered, count = np.sort(X, axis=0), int(share * len(X) + 1e-9)
+    limits = (ordered[[count - 1, -count]] + ordered[[count, -count - 1]]) / 2
+    is_free = (limits[0] == limits[1]) | (count == 0)
     is_free[len(is_free) - n_covariates :] = True
     return np.where(is_free, [[-np.inf], [np.inf]], limits)
