@@ -44,7 +44,7 @@ RUNS = {
 def write_study(folder, samples, features):
     """Logged values with 30 genes of signal, and a sheet with an outcome of every kind."""
     rng = np.random.default_rng(samples)
-    ids = pd.Index([f"s{number}" for number in range(samples)], name="id")
+    ids = pd.Index([f"s{samples}-{number}" for number in range(samples)], name="id")
     signal, X = rng.normal(size=samples), rng.normal(8, 1, (samples, features))
     X[:, :30] += 0.7 * signal[:, None] * rng.choice([-1, 1], 30)
     values = pd.DataFrame(X, ids, [f"g{number}" for number in range(features)])
@@ -92,7 +92,10 @@ def prepare(job, folder):
         return partial(harness.run, suite, workers=1), ["run", path, "--workers", 1]
     if job == "inspect":
         return lambda _: harness.load((data.X, data.y)), ["inspect", *source]
-    panel = harness.select(data, method="anova", repeats=1)
+    (earlier := folder / "earlier").mkdir(exist_ok=True)
+    write_study(earlier, 100, data.X.shape[1])
+    known = harness.load(earlier / "values.csv", labels=earlier / "labels.csv", **options)
+    panel = harness.select(known, method="anova", repeats=1)
     panel.save(folder / "panel.json", replace=True)
     words = ["apply", folder / "panel.json", values, *as_flags(sheet), "--align"]
     return lambda _: panel.predict(data, align=True), words

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -35,27 +35,26 @@ def match_genes(
     unless it is among the `literal` ones. No value and no label of the cohort is read.
     """
     features, own_names = cohort.features.tolist(), cohort.names.tolist()
-    by_id = _index([feature] for feature in features)
     typed = set(own_names)  # a file may itself hold an id such as `A#2`
     by_stem = _index([each if each in typed else _REPEAT.sub("", each)] for each in features)
-    by_accession = _index([_accession(feature)] for feature in features)
-    by_symbol = _index(map(_symbols, features, own_names))
-    matches: list[Match | None] = []
-    for gene, name in zip(ids, names, strict=True):
+    # These take long to build, and most genes are found without them.
+    by_id = cache(lambda: _index([feature] for feature in features))
+    by_accession = cache(lambda: _index([_accession(feature)] for feature in features))
+    by_symbol = cache(lambda: _index(map(_symbols, features, own_names)))
+
+    def find(gene: str, name: str) -> Match | None:
         exact = by_stem.get(gene) or by_stem.get(_REPEAT.sub("", gene), ())
         if gene in literal:
-            exact = by_id.get(gene, ())
+            exact = by_id().get(gene, ())
         # Row numbers and Entrez ids look alike, so a number counts only if no symbol objects.
-        if exact and gene.isdigit() and _conflict(gene, name, own_names[exact[0]]):
-            exact = ()
-        symbol = next((by_symbol[key] for key in _symbols(gene, name) if key in by_symbol), ())
-        found = (
-            Match(exact, "id"),
-            Match(by_accession.get(_accession(gene), ()), "id without version"),
-            Match(symbol, "symbol"),
-        )
-        matches.append(next((match for match in found if match.columns), None))
-    return matches
+        if exact and not (gene.isdigit() and _conflict(gene, name, own_names[exact[0]])):
+            return Match(exact, "id")
+        if columns := by_accession().get(_accession(gene)):
+            return Match(columns, "id without version")
+        found = (by_symbol().get(key) for key in _symbols(gene, name))
+        return next((Match(each, "symbol") for each in found if each), None)
+
+    return [find(gene, name) for gene, name in zip(ids, names, strict=True)]
 
 
 def collapse(X: Matrix, matches: Sequence[Match]) -> Matrix:

@@ -12,6 +12,7 @@ from annotated_types import Ge
 import harness
 from harness.toolkit import column_blocks
 from harness.typing import Floats, Ints
+from harness_plugins.measures.ranking import centred_ranks
 from harness_plugins.selectors.common import K, Values, best_first, on_varying
 
 CANDIDATES = 100
@@ -64,10 +65,8 @@ def _most_telling(X: Values, y: Ints, count: int) -> Ints:
     """Return, in column order, the genes that rank highest and lowest in each class in turn."""
     if X.shape[1] <= count:
         return np.arange(X.shape[1])
-    from scipy.stats import rankdata
-
     members = y == np.arange(y.max() + 1)[:, None]
-    sums = np.hstack([members @ rankdata(block, axis=0) for block in column_blocks(X)])
+    sums = np.hstack([members @ centred_ranks(block.T).T for block in column_blocks(X)])
     turns = np.transpose([best_first(sign * each) for each in sums for sign in (1, -1)]).ravel()
     first_turns = np.sort(np.unique(turns, return_index=True)[1])
     return np.sort(turns[first_turns[:count]])
