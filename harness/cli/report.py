@@ -19,7 +19,8 @@ def report(
     figures: Annotated[
         list[FigureKind] | None,
         typer.Option(
-            help="Write each chart in this format too, beside its SVG. Repeat it for both."
+            metavar="pdf|png",
+            help="Write each chart in this format too, beside its SVG. Repeat it for both.",
         ),
     ] = None,
     all_charts: Annotated[
