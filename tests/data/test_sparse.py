@@ -212,3 +212,13 @@ def test_a_panel_of_sparse_counts_is_that_of_the_array(small_is_large):
     assert kept.genes == dense.genes
     with pytest.warns(UserWarning, match="training samples"):
         np.testing.assert_allclose(kept.predict_proba(forms[1]), dense.predict_proba(X))
+
+
+def test_a_quantity_is_screened_before_anything_is_made_dense(monkeypatch, small_is_large):
+    monkeypatch.setattr(training, "COPY_LIMIT", 0)
+    monkeypatch.setattr("harness_plugins.selectors.preconditioned.SCREEN_ABOVE_CELLS", 0)
+    monkeypatch.setattr("harness_plugins.selectors.preconditioned.SCREENED_CELLS", 0)
+    X = counts()[0]
+    selector = harness.Selector(selector={"name": "recommended", "k": 2}, outcome="continuous")
+    for values in X, scipy.sparse.csr_array(X):
+        assert {*selector.fit(values, X[:, 30] + X[:, 140]).selected_} == {30, 140}

@@ -250,7 +250,9 @@ class _PreparedValues(LazyMatrix):
     def __rmatmul__(self, weights: Floats) -> Floats:
         training, X = self._training, self._training.problem.X
         is_prepared = training.adjusted or training.aligned or self._features.max() >= X.shape[1]
-        if is_prepared or not isinstance(X, SparseMatrix):
+        # BLAS reads an array where it lies, which pays if most of its features are wanted.
+        is_direct = X.dtype == np.float64 and 3 * len(self._features) > X.shape[1]
+        if is_prepared or not (is_direct or isinstance(X, SparseMatrix)):
             return super().__rmatmul__(weights)
         spread = np.zeros((*weights.shape[:-1], len(X)))
         np.add.at(spread.T, self._rows, weights.T)
