@@ -237,6 +237,8 @@ def _read_one(
             find_set_aside(X, features, data, labels, options, purpose),
             labels.annotations,
         )
+        # X may be a copy by now, and a transform makes another, so let go of the file's matrix.
+        data = columns.data = replace(data, X=np.empty((0, 0)))
         layout = {**data.layout, "target": options.target or labels.requested}
         if moved := aside.indices:
             kept[np.flatnonzero(kept)[moved]] = False

@@ -58,6 +58,7 @@ def test_a_sparse_matrix_reads_as_its_array_does(seed, height, width):
         assert missing == np.isnan(values).sum() and values.flags[f"{order}_CONTIGUOUS"]
     np.testing.assert_array_equal(X.T, dense.T)
     np.testing.assert_array_equal(list(X), dense)
+    np.testing.assert_array_equal(X == 0, dense == 0)
     np.testing.assert_array_equal(X.part(rows, columns), dense[np.ix_(rows, columns)])
     weights = rng.normal(size=(2, height))
     np.testing.assert_allclose(weights @ X, weights @ dense, atol=1e-12)

@@ -2,7 +2,10 @@
 
 import pickle
 import signal
+import sys
+import tracemalloc
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +22,7 @@ from harness.engine.process import limits
 from harness.engine.process.child import describe_error
 from harness.engine.process.heartbeat import Heartbeat
 from harness.engine.process.memory import Shared, load_shared
-from harness.engine.process.worker_process import WorkerDied
+from harness.engine.process.worker_process import WorkerDied, WorkerProcess
 from harness.runner import dry_run
 from harness.runner.memory import predict_worker_bytes
 from harness.runner.run_suite import experiment_of
@@ -129,6 +132,12 @@ def test_running_out_of_memory_gives_advice(monkeypatch, capsys):
     assert capsys.readouterr().err.startswith("error: ran out of memory (Unable to allocate")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has such a score")
+def test_a_worker_is_killed_before_its_parent_when_memory_runs_out():
+    with closing(WorkerProcess()) as process:
+        assert process.call(Path.read_text, Path("/proc/self/oom_score_adj")) == "1000\n"
+
+
 def test_dask_gets_the_data_apart_from_the_plugin_and_is_left_clean(tmp_path):
     experiment = experiment_of(plan_of(tmp_path, FILTER))
     size = experiment.problems["colon"].X.nbytes
@@ -172,3 +181,15 @@ def test_numpy_integers_serve_as_sizes(kind):
         choose_size=True,
     )
     assert len(selector.fit(*noise(20, 30)).selected_) in (2, 4)
+
+
+def test_loading_holds_at_most_two_copies(tmp_path):
+    X, y = noise(100, 4000)
+    np.savez(tmp_path / "data.npz", X=np.exp(X), y=y)
+    options = {"exclude": ["f7"], "transform": "log2", "groups": "none"}
+    harness.load(tmp_path / "data.npz", **options)
+    tracemalloc.start()
+    harness.load(tmp_path / "data.npz", **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2.7 * X.nbytes

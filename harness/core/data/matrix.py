@@ -52,6 +52,13 @@ class LazyMatrix:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.shape[0]} × {self.shape[1]}, {self.dtype})"
 
+    def __eq__(self, other: Any) -> Any:
+        """Compare cell by cell, as an array does. Python's default would silently say False."""
+        return np.asarray(self) == other
+
+    def __ne__(self, other: Any) -> Any:
+        return np.asarray(self) != other
+
     def __len__(self) -> int:
         return self.shape[0]
 

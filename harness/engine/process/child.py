@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from harness._utils import timing
 from harness.engine.process.heartbeat import SIZE, Heartbeat
-from harness.engine.process.limits import describe_shortage
+from harness.engine.process.limits import describe_shortage, yield_to_parent
 from harness.errors import InputError, PluginError
 
 SHOW_STACK = signal.SIGUSR1
@@ -28,6 +28,7 @@ def main(descriptors: list[int]) -> NoReturn:
     global heartbeat
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
+    yield_to_parent()
     channel, status_file, *shared_files[:] = descriptors
     connection = Connection(channel)
     # The parent learns of our death when this closes, so a plugin's fork must not hold it open.

@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 MEMORY_ADVICE = (
-    "Lower `--workers`, leave out features with `prefilter` or `exclude`, or use more memory."
+    "Lower `--workers`, use a machine with more memory, or leave out features with `exclude` or, "
+    "in a suite, `prefilter`."
 )
 _ROOT = Path("/")
 _CGROUP_FILES = {
@@ -31,6 +32,12 @@ def available_memory() -> int:
     except (OSError, KeyError):  # macOS says only how much there is
         free = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
     return min([free, *_room_in_control_groups()])
+
+
+def yield_to_parent() -> None:
+    """Ask Linux to kill this process first when memory runs out, so that its parent can say so."""
+    with suppress(OSError):
+        (_ROOT / "proc/self/oom_score_adj").write_text("1000")
 
 
 def describe_shortage(error: MemoryError) -> str:
