@@ -1,24 +1,32 @@
 """Whether a panel's probabilities, threshold and test of added value keep their promises.
 
 `python -m benchmarks.clinical [STUDIES]` simulates studies of 200 samples with 25% cases, makes a
-panel of each with `harness.select`, and applies it to 5,000 new samples.
+panel of each with `harness.select`, and applies it to 5,000 new samples. `python -m
+benchmarks.clinical intervals` measures only how often the intervals of `apply` hold the truth.
 """
 
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import spearmanr
 
 import harness
+from harness.core.data.continuous import Continuous
 from harness.core.data.sample_table import SampleTable
+from harness.core.data.survival import Survival
 from harness.core.data.target import Classes
 from harness.engine.placement import Placement
 from harness.panel.methods import MODELS
 from harness.report.panel.added_value import COVARIATES_ALONE, added_value
 from harness.report.panel.curves import area_under_curve, calibration_curve
+from harness.report.panel.estimates import Estimate
 from harness.report.panel.predictions import held_out_predictions
+from harness.report.panel.quantities import QuantityAssessment
+from harness.report.panel.risks import MIN_EVENTS, RiskAssessment
 from harness.runner.run_suite import run_plan
 from harness.suite.plan import make_plan
 from harness.suite.reading import read_suite
@@ -33,6 +41,15 @@ COVARIATES = {
     "true genes, a true covariate": (0.5, 1.0),
 }
 """The shifts of the markers and of the covariate."""
+COHORTS = 500
+ERRORS = {
+    "Normal": lambda rng, count: rng.normal(size=count),
+    "Exponential": lambda rng, count: rng.exponential(size=count) - 1,
+    "Log-normal": lambda rng, count: (
+        (rng.lognormal(size=count) - np.e**0.5) / (np.e**2 - np.e) ** 0.5
+    ),
+}
+"""Each has the mean 0 and the variance 1."""
 
 
 def study(seed: int, samples: int, shift: float, covariate: float | None = None) -> harness.Dataset:
@@ -81,7 +98,50 @@ def show_added_value(studies: int, shift: float, covariate: float) -> Iterator[b
         yield added is not None and added.is_shown
 
 
+def assess_quantity(rng: np.random.Generator, errors: str, samples: int) -> QuantityAssessment:
+    """Simulate a cohort in which a fixed panel explains half the variance."""
+    predicted = rng.normal(size=samples)
+    truth = Continuous(predicted + ERRORS[errors](rng, samples))
+    return QuantityAssessment(truth, predicted, np.arange(samples))
+
+
+def assess_risks(rng: np.random.Generator, events: int, samples: int = 60) -> RiskAssessment:
+    """Simulate a cohort that is followed until it has so many events."""
+    risks = rng.normal(size=samples)
+    times = rng.exponential(np.exp(-0.8 * risks))
+    end = np.sort(times)[events - 1]
+    truth = Survival.from_times(np.minimum(times, end), times <= end)
+    return RiskAssessment(truth, risks, np.arange(samples), is_high=None)
+
+
+def coverage(cohorts: list[dict[str, Estimate]], name: str, truth: float) -> str:
+    """Return the share of the cohorts whose interval holds the truth."""
+    held = [each[name].low <= truth <= each[name].high for each in cohorts]
+    return f"{np.mean(held):.0%}"
+
+
+def show_coverage() -> None:
+    rng = np.random.default_rng(0)
+    print(f"\n### 95% intervals that hold the truth, of {COHORTS:,} cohorts\n")
+    print("| Errors | Samples | R² | RMSE | MAE | ρ |\n|---|--:|--:|--:|--:|--:|")
+    for errors, samples in product(ERRORS, [30, 100]):
+        predicted, noise = rng.normal(size=10**6), ERRORS[errors](rng, 10**6)
+        rho = spearmanr(predicted, predicted + noise).statistic
+        truths = {"r2": 0.5, "rmse": 1, "mae": np.abs(noise).mean(), "spearman": rho}
+        cohorts = [assess_quantity(rng, errors, samples).estimates for _ in range(COHORTS)]
+        shares = " | ".join(coverage(cohorts, *each) for each in truths.items())
+        print(f"| {errors} | {samples} | {shares} |", flush=True)
+    print("\n| Events among 60 samples | Harrell's C |\n|--:|--:|")
+    for events in MIN_EVENTS, 10, 30:
+        cohorts = [assess_risks(rng, events).estimates for _ in range(COHORTS)]
+        truth = float(np.mean([each["c-index"].value for each in cohorts]))
+        print(f"| {events} | {coverage(cohorts, 'c-index', truth)} |", flush=True)
+
+
 def main() -> None:
+    show_coverage()
+    if sys.argv[1:] == ["intervals"]:
+        return
     studies = int(sys.argv[1]) if len(sys.argv) > 1 else STUDIES
     Placement().warm_up(["sklearn.base", "harness.panel.refit"])
     print(f"\n### Panels with `--sensitivity 0.9` on new samples, means of {studies} studies\n")

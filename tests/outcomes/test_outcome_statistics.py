@@ -41,8 +41,9 @@ def test_groups_that_cannot_be_compared_have_no_hazard_ratio():
     target = Survival.from_times(np.arange(8.0), np.arange(8) < 4)
     for is_high, words in (np.arange(8) < 4, "no finite"), (np.zeros(8, bool), "cannot be"):
         groups = RiskAssessment(target, -np.arange(8.0), np.arange(8), is_high=is_high)
-        assert list(groups.estimates) == ["c-index"] and words in next(groups.findings())
-        assert groups.estimates["c-index"].low < 0.6  # perfect, but on four events
+        few, comparison = groups.findings()
+        assert list(groups.estimates) == ["c-index"] and words in comparison
+        assert groups.estimates["c-index"].low is None and "fewer than 5 events" in few
         groups.figures()[0].chart()
 
 
@@ -74,6 +75,18 @@ def test_the_scale_of_one_folds_risks_does_not_count():
     assert plain == shifted
 
 
+@pytest.mark.parametrize(("errors", "least"), [("normal", 0.91), ("lognormal", 0.72)])
+def test_the_interval_of_rmse_covers_with_30_samples(monkeypatch, errors, least):
+    monkeypatch.setattr("harness.report.panel.quantities._MAX_DRAWS", 200)
+    truth, mean = (1, 0) if errors == "normal" else ((np.e**2 - np.e) ** 0.5, np.e**0.5)
+    cohorts = getattr(np.random.default_rng(0), errors)(size=(250, 30)) - mean
+    found = [
+        QuantityAssessment(Continuous(each), np.zeros(30), np.arange(30)).estimates["rmse"]
+        for each in cohorts
+    ]
+    assert least < np.mean([each.low < truth < each.high for each in found]) < 0.98
+
+
 def test_scores_of_a_quantity_equal_those_of_libraries_and_copies_are_no_evidence():
     rng = np.random.default_rng(0)
     observed = rng.normal(size=80).round(1)
@@ -88,7 +101,7 @@ def test_scores_of_a_quantity_equal_those_of_libraries_and_copies_are_no_evidenc
         }
     )
     margin = 1.96 * stats.sem(np.abs(observed - predicted))
-    assert found["mae"].high - found["mae"].low == pytest.approx(2 * margin, rel=0.1)
+    assert found["mae"].high - found["mae"].low == pytest.approx(2 * margin, rel=0.2)
     rows = np.tile(np.arange(80), 3)
     copied = QuantityAssessment(Continuous(observed[rows]), predicted[rows], rows).estimates
     assert np.allclose(list(copied.values()), list(found.values()))

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.special import chdtrc, expit, logit
 
+from harness.analysis.significance import margin
 from harness.analysis.survival import concordance, fit_cox, kaplan_meier, log_rank
 from harness.core.data.survival import RISK_GROUPS, Survival
 from harness.report.charts.outcomes import RiskGroup, kaplan_meier_chart
@@ -15,6 +16,9 @@ from harness.report.panel.assessment import NumberAssessment
 from harness.report.panel.estimates import Estimate, Z, wilson
 from harness.report.wording import amount, p_phrase, quoted
 from harness.typing import Bools
+
+MIN_EVENTS = 5
+"""With fewer, the interval of C would be far too narrow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,8 @@ class RiskAssessment(NumberAssessment[Survival]):
             yield Table(["Risk group", "Samples", "Events", "Median time to the event"], rows)
 
     def findings(self) -> Iterator[str]:
+        if (index := self.estimates.get("c-index")) and index.low is None:
+            yield f"With fewer than {MIN_EVENTS} events, C has no interval and says little."
         if self.is_high is None:
             return
         rows = self.first_rows
@@ -103,9 +109,12 @@ class RiskAssessment(NumberAssessment[Survival]):
             return None
         index, events = float(np.mean(indices)), len(np.unique(self.units[self.truth.events]))
         squares = np.square(np.bincount(self.units, influence / len(indices))).sum()
-        if events < 2 or squares < 1e-12:
+        if events < MIN_EVENTS:
+            return Estimate(index, chance=0.5)
+        if squares < 1e-12:
             return wilson(index, events / self.inflation, 0.5)
-        half = Z * np.sqrt(self.inflation * squares * events / (events - 1)) / index / (1 - index)
+        variance = self.inflation * squares * events / (events - 1)
+        half = margin(variance, events - 1) / index / (1 - index)
         low, high = expit(logit(index) + np.array([-half, half])).tolist()
         return Estimate(index, low, high, 0.5)
 
