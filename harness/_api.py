@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from harness.core.data.sparse import as_matrix, is_sparse
 from harness.core.measures.compute import score_features
+from harness.errors import InputError
 from harness.plugins.component import Component
 from harness.plugins.registry import Registry
 from harness.typing import Floats
@@ -51,7 +52,12 @@ def measure(
     (2000,)
     """
     spec = (dict(name) if isinstance(name, Mapping) else {"name": name}) | options
-    component = Registry(plugins).for_outcome(outcome).get("measure", spec if options else name)
+    registry = Registry(plugins)
+    named = [c for c in registry.components if (c.kind, c.name) == ("measure", spec.get("name"))]
+    if named and outcome not in (served := [kind for each in named for kind in each.outcomes]):
+        ways = " or ".join(f'`outcome="{kind}"`' for kind in served)
+        raise InputError(f'{named[0].label} does not serve the outcome "{outcome}". Give {ways}.')
+    component = registry.for_outcome(outcome).get("measure", spec if options else name)
     return partial(_score, component, outcome)
 
 

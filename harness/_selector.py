@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.model_selection import BaseCrossValidator, check_cv
 from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from harness._api import ComponentSpec
@@ -20,6 +20,7 @@ from harness.core.data.filters import make_filters
 from harness.core.data.outcomes import target_from_array
 from harness.core.data.problem import Problem
 from harness.core.data.sparse import SparseMatrix, as_matrix
+from harness.core.data.survival import Survival
 from harness.core.data.target import Classes
 from harness.core.resampling.folds import Folds
 from harness.core.resampling.seeds import derive_seed
@@ -169,6 +170,9 @@ class Selector(SelectorMixin, BaseEstimator):
         Selector
             Itself, fitted.
         """
+        if self.outcome == Survival.kind or getattr(getattr(y, "dtype", None), "names", None):
+            # scikit-learn takes neither a record array, nor two columns with a useful message.
+            y = target_from_array(y, self.outcome).values
         checked, y = validate_data(
             self,
             X.stored if isinstance(X, SparseMatrix) else X,
@@ -264,6 +268,10 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def _problem(self, X: Any, y: Any, groups: Any) -> Problem:
         if (self.outcome or Classes.kind) == Classes.kind and not y.dtype.names:
+            if type_of_target(y) == "continuous":
+                raise InputError(
+                    'Unknown label type: y is a quantity. Give `outcome="continuous"`.'
+                )
             check_classification_targets(y)
         target = target_from_array(y, self.outcome, self.positive)
         if target.is_constant:

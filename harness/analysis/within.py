@@ -12,7 +12,7 @@ from harness.analysis.comparison import Comparison, Evidence, compare_by_t
 from harness.analysis.optimism import corrected_best
 from harness.analysis.significance import DIGITS
 from harness.analysis.stability import Stability, stability
-from harness.core.resampling.splitters import Interval
+from harness.core.resampling.splitters import Interval, KFold
 from harness.store.record import DatasetRecord, MetricRecord, Result, Run
 from harness.typing import Floats, Ints
 
@@ -48,6 +48,19 @@ class Entry:
     @property
     def has_one_test_set(self) -> bool:
         return has_one_test_set(self.result.dataset, self._run)
+
+    @property
+    def uses_jackknife(self) -> bool:
+        """Whether the interval of a cross-validated score is from its units, and not its folds.
+
+        A pooled score of a quantity or survival is no mean over folds. A fold's own R² is relative
+        to that fold's variance, and can be far below 0 where the errors are small.
+        """
+        dataset = self.result.dataset
+        if dataset.classes or len(self.result.influence) < 2:
+            return False
+        is_pooled = self._run.suite.metric.pooled and isinstance(dataset.splitter, KFold)
+        return is_pooled or len(self.fold_scores) < 2
 
     @cached_property
     def fold_scores(self) -> Floats:
@@ -87,11 +100,12 @@ class Entry:
         if self.has_one_test_set:  # its repeats differ only in their seeds
             variance, units = self._jackknife
             return significance.margin(variance, units - 1) if variance else None
-        if len(self.fold_scores) < 2:
-            if self.result.dataset.classes or (units := len(self.result.influence)) < 2:
-                return None
+        if self.uses_jackknife:
+            units = len(self.result.influence)
             variance = significance.INFLATION * (units - 1) * float(np.var(self.result.influence))
             return significance.margin(variance, units - 1) or None
+        if len(self.fold_scores) < 2:
+            return None
         variance = float(self.fold_scores.var(ddof=1)) * self.fold_factor
         return significance.margin(variance, len(self.fold_scores) - 1) or None
 

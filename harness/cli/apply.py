@@ -57,10 +57,12 @@ def apply(
     from harness.report.terminal import make_console, plain
 
     file, shares = panel_file(file), _parse_prevalence(prevalence)
+    horizon = data.given.pop("horizon", None)
     inputs = [file, Path(source), Path(data.options.labels or source), *data.plugins]
     output, record = open_outputs(out, inputs), read_panel(file)
     with error_context(file):
         model = PanelModel(record, data.registry, trust)
+    model.check_horizon(horizon)
     model.calibrator_at(shares)  # to refuse a wrong prevalence before the slow reading
     mapping = parse_label_map(map_labels)
     cohort = map_cohort_labels(model.read_cohort(source, data.options), mapping, record.classes)

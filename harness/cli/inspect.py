@@ -9,7 +9,7 @@ import typer
 
 from harness._utils.text import printable
 from harness.cli.data_options import DataFlags, with_data_options
-from harness.errors import quote_names
+from harness.errors import InputError, quote_names
 
 if TYPE_CHECKING:
     from harness.core.data.dataset import Dataset
@@ -43,9 +43,16 @@ def _collect_facts(dataset: "Dataset") -> dict[str, Any]:
 
     from harness.core.data.filters import count_gaps
     from harness.core.data.matrix import find_gapped, find_ranges
+    from harness.data.classes import check_target
     from harness.data.screening import screen
 
-    X, found = dataset.X, screen(dataset)
+    X, found, outcomes = dataset.X, screen(dataset), None
+    if dataset.target is not None and not dataset.classes:
+        outcomes = dataset.y["time"] if dataset.y.dtype.names else dataset.y
+        try:
+            check_target(dataset)
+        except InputError as error:
+            found.stops["target"] = str(error)
     stops = {kind: f"A run stops, because {text}" for kind, text in found.stops.items()}
     missing = int(count_gaps(X, np.arange(len(X)), find_gapped(X)).sum())
     lows, highs = find_ranges(X)
@@ -53,6 +60,7 @@ def _collect_facts(dataset: "Dataset") -> dict[str, Any]:
         "samples": X.shape[0],
         "features": X.shape[1],
         "outcome": None if dataset.target is None else dataset.target.kind,
+        "outcome_range": None if outcomes is None else [outcomes.min(), outcomes.max()],
         "classes": dict(sorted(Counter(dataset.y.tolist() if dataset.classes else ()).items())),
         "missing": missing,
         "range": [float(np.nanmin(lows)), float(np.nanmax(highs))] if missing < X.size else None,
@@ -72,8 +80,11 @@ def _collect_facts(dataset: "Dataset") -> dict[str, Any]:
 
 def _format_lines(source: str, facts: dict[str, Any], given: dict[str, Any]) -> list[str]:
     classes = [f"{name} {size:,}" for name, size in facts["classes"].items()]
-    outcome = {"Outcome": facts["outcome"]}
-    if facts["outcome"] in (None, "classes"):
+    if facts["outcome_range"]:
+        outcome = {
+            "Outcome": "{}, from {:.6g} to {:.6g}".format(facts["outcome"], *facts["outcome_range"])
+        }
+    else:
         outcome = {"Classes": _abridge(", ".join(classes[:30]), len(classes) > 30) or "none"}
     rows = outcome | {
         "Positive": facts["positive"],

@@ -95,24 +95,29 @@ def _list_scores(scores: dict[str, float]) -> str:
 def _describe(panel: "PanelRecord", run: "Run") -> Iterator[tuple[str, str]]:
     """Yield each line on the panel's scores and content, with its style."""
     from harness.report.panel.added_value import added_value_in
+    from harness.report.panel.held_out import assess_result
     from harness.report.panel.performance import describe_positive
 
-    if scores := panel.estimate.scores:
+    result = run.result(panel.origin.dataset, panel.origin.method)
+    if scores := {n: x for n, x in panel.estimate.scores.items() if n != "hazard-ratio"}:
         yield f"Held out: {_list_scores(scores)}", ""
+    if panel.prognosis and not run.optimistic:
+        yield from ((finding, "") for finding in assess_result(result).findings())
     if len(panel.classes) == 2:
         yield describe_positive(panel.classes, panel.positive), ""
-    if added := added_value_in(run, run.result(panel.origin.dataset, panel.origin.method)):
+    if added := added_value_in(run, result):
         yield added.describe(), ""
     if panel.chosen and "tune" in panel.origin.spec:
         from harness.report.panel.methods import describe_selection
 
         chosen = describe_selection(panel.chosen, panel.outcome)
         yield f"On all samples, the inner folds chose {chosen}.", ""
-    if studies := run.result(panel.origin.dataset, panel.origin.method).studies:
+    if studies := result.studies:
         yield f"Left out: {_list_scores(studies)}", ""
         if not panel.pairs:
             yield "The panel is on the studies' common scale, so a cohort may need `--align`.", ""
-    model = panel.spec[panel.model_kind]["name"]
+    spec = panel.spec[panel.model_kind]
+    model = spec.get("path", spec["name"])
     if panel.pairs:
         yield "The panel compares genes within a sample, and holds no sample's values.", ""
     elif panel.linear:

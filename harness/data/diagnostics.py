@@ -8,9 +8,10 @@ import numpy as np
 from harness.core.data.copies import find_copies
 from harness.core.data.dataset import Dataset
 from harness.core.data.matrix import find_gapped, find_ranges
+from harness.data.classes import describe_quantity
 from harness.data.names import is_id_name
 from harness.data.spellings import find_variants
-from harness.data.vocabulary import is_batch_name
+from harness.data.vocabulary import is_batch_name, is_event_name, is_time_name
 from harness.errors import quote_names
 from harness.typing import Ints, Texts
 
@@ -124,7 +125,18 @@ def _check_scale(data: Dataset) -> _Findings:
 def _check_classes(data: Dataset) -> _Findings:
     if not data.classes:
         return
+    if quantity := describe_quantity(data.y):
+        yield "quantity", f"A run stops, because {quantity}"
+        return
     classes, sizes = np.unique(data.y, return_counts=True)
+    times = [name for name in data.annotations if is_time_name(name)]
+    for event in filter(is_event_name, data.annotations.roles.get("target", ())):
+        if times and len(classes) == 2:
+            yield (
+                "survival",
+                f'"{event}" is read as two classes, whatever the follow-up. For survival, set'
+                f' `event` to "{event}" and `target` to its time: {quote_names(times)}.',
+            )
     if len(classes) == 1:
         yield "one_class", "There is only one class, and a run needs two."
     if tiny := [f"{c} ({n})" for c, n in zip(classes, sizes, strict=True) if n < _TINY_CLASS]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from harness.core.data.matrix import LazyMatrix, Matrix
+from harness.core.data.outcomes import target_from_array
 from harness.core.data.sparse import as_matrix, is_sparse
 from harness.data.cells import NO_LABEL, as_text
 from harness.data.contents import Contents
@@ -112,8 +113,17 @@ def _from_pair(X: Any, y: Any, source: Source) -> Contents:
             y = y.loc[ids]
         elif _list_index(X) and _list_index(y) and not ids.equals(y.index):
             raise InputError("the indexes of X and y differ. To go by order, pass y.to_numpy().")
-    annotations = unique_keys([*contents.annotations.items(), ("y", list(_to_array(y)))])
-    return replace(contents, annotations=annotations, target=list(annotations)[-1])
+    values = _to_array(y)
+    if not values.dtype.names:
+        annotations = unique_keys([*contents.annotations.items(), ("y", list(values))])
+        return replace(contents, annotations=annotations, target=list(annotations)[-1])
+    records = target_from_array(values).values
+    columns = np.where(records["event"], "event", "censored").tolist(), records["time"].tolist()
+    named = zip(values.dtype.names, columns, strict=True)
+    annotations = unique_keys([*contents.annotations.items(), *named])
+    *_, event, time = annotations
+    layout = {**contents.layout, "event": event}
+    return replace(contents, annotations=annotations, target=time, layout=layout)
 
 
 def _from_anndata(data: Any, source: Source) -> Contents:

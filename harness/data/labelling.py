@@ -1,7 +1,7 @@
 """Decides which samples stay, and the class and group of each."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -27,6 +27,8 @@ class Purpose:
     """Those that it should hold, such as a panel's. They tell which way a table lies."""
     classes: Collection[str] = ()
     """Those that a cohort's labels should be among."""
+    event_codes: Mapping[str, bool] = field(default_factory=dict)
+    """For each value of `event` in a panel's training set, whether it marked the event."""
     describing: bool = False
     """Only to be described, so that doubtful labels stay as typed."""
     protect: bool = True
@@ -84,11 +86,11 @@ def label_samples(
         if any(y[kept]):
             target = _make_classes(y[kept], options.positive, purpose.cohort, notes)
     elif "target" in roles:
-        target, known = read_outcome(SampleTable(texts, roles), samples, options, notes)
-        kept = _choose_samples(
-            np.where(known, "known", ""), samples, options, purpose.cohort, notes
-        )
-        target = target.take(np.flatnonzero(kept)) if known.any() else None
+        table = SampleTable(texts, roles)
+        target, status = read_outcome(table, samples, options, notes, purpose.event_codes)
+        lack = _name_gaps(table, status == "")
+        kept = _choose_samples(status, samples, options, purpose.cohort, notes, lack)
+        target = target.take(np.flatnonzero(kept)) if any(status[kept]) else None
     texts = {name: cells[kept] for name, cells in texts.items()}
     for role in roles.keys() & {"groups", "study", "split"}:
         (name,) = roles[role]
@@ -143,7 +145,12 @@ def _unify_spellings(
 
 
 def _choose_samples(
-    y: Texts, samples: Texts, options: DataOptions, cohort: bool, notes: list[str]
+    y: Texts,
+    samples: Texts,
+    options: DataOptions,
+    cohort: bool,
+    notes: list[str],
+    lack: str = "label",
 ) -> Bools:
     present = dict.fromkeys(y.tolist())
     wanted = [
@@ -157,7 +164,7 @@ def _choose_samples(
     if not kept.all():
         notes.append(f"Samples of other classes are left out: {(~kept).sum():,}.")
     if unlabelled.any():
-        which = f"{unlabelled.sum():,} of {len(y):,} samples have no label"
+        which = f"{unlabelled.sum():,} of {len(y):,} samples have no {lack}"
         which += f" ({quote_names(samples[unlabelled])})"
         if options.drop_unlabelled:
             notes.append(f"{which} and are left out.")
@@ -169,6 +176,16 @@ def _choose_samples(
     if not kept.any():
         raise InputError("no sample with a label is left.")
     return kept
+
+
+def _name_gaps(table: SampleTable, unlabelled: Bools) -> str:
+    """Say which columns lack an outcome, in words that can follow "have no"."""
+    (target,) = table.roles["target"]
+    is_empty = table[target] == ""
+    names = [target] if is_empty.any() else []
+    if (unlabelled & ~is_empty).any():
+        names += table.roles["event"]
+    return "value in " + " or ".join(f'"{name}"' for name in names)
 
 
 def _make_classes(y: Texts, given: str | None, cohort: bool, notes: list[str]) -> Classes:

@@ -85,7 +85,8 @@ def load(
     ----------
     source : str, path, data frame, AnnData, matrix or tuple
         A file, "bundled:NAME", "geo:ACCESSION", "synthetic:KIND", a pandas or polars frame,
-        AnnData, or a pair (X, y) with samples in the rows of X, which may be sparse.
+        AnnData, or a pair (X, y) with samples in the rows of X, which may be sparse. For
+        survival, y holds records of a boolean event and a time.
     labels : str or path, optional
         A separate file of labels and other annotations, joined on sample id.
     target : str, optional
@@ -111,7 +112,7 @@ def load(
         The positive class. With more than two classes, the others become "rest". For survival,
         the value of `event` that means that it happened.
     classes : list of str, optional
-        Keep only the samples of these classes.
+        Keep only the samples of these classes or, for survival, with these values of `event`.
     drop_unlabelled : bool, default False
         Leave out samples without a label, which are otherwise refused.
     transform : str, dict or list of them, optional
@@ -190,11 +191,13 @@ def read_dataset(
     cohort: bool = False,
     known_features: Collection[str] = (),
     known_classes: Collection[str] = (),
+    event_codes: Mapping[str, bool] | None = None,
     describing: bool = False,
     protect: bool = True,
 ) -> Dataset:
     """Read anything that `load` takes. Paths are relative to `base`; `Purpose` has the keywords."""
-    purpose = Purpose(cohort, frozenset(known_features), known_classes, describing, protect)
+    features = frozenset(known_features)
+    purpose = Purpose(cohort, features, known_classes, event_codes or {}, describing, protect)
     dataset = _read_one(source, options, registry, base, purpose)
     if options.test is not None:
         target = dataset.layout.get("target")
@@ -221,11 +224,8 @@ def _read_one(
     source = os.fspath(source) if isinstance(source, os.PathLike) else source
     title = source if isinstance(source, str) else "the data"
     data, sheet = _read_files(source, title, options, registry, base, purpose.features)
-    if options.target in (None, data.target) and not (options.outcome or options.event):
-        # A named set may say what its target is, as a file cannot.
-        declared = {key: data.layout[key] for key in ("outcome", "event") if key in data.layout}
-        options = options.model_copy(update=declared)
     with error_context(title):
+        options = _with_declared_outcome(options, data)
         samples, columns = fill_ids(data.samples, len(data.X), "", 0), SampleColumns(data, sheet)
         labels = label_samples(columns, samples, options, purpose)
         data = columns.data  # without the features that have turned out to be annotations
@@ -276,6 +276,18 @@ def _read_one(
             ignored=tuple(options.exclude),
         )
         return dataset if cohort else _with_counts(dataset, X, transforms)
+
+
+def _with_declared_outcome(options: DataOptions, data: Contents) -> DataOptions:
+    """Add what a named set or a pair (X, y) says of its target, as a file cannot."""
+    keys = {None: ("outcome", "event"), "survival": ("event",)}.get(options.outcome, ())
+    if options.target in (None, data.target) and not options.event:
+        options = options.model_copy(update={k: data.layout[k] for k in keys if k in data.layout})
+    if options.outcome == "survival" and not options.event:
+        raise InputError("survival needs `event`: the column that says whether it happened.")
+    if options.horizon and not options.event:
+        raise InputError("`horizon` is for survival: name the `event` too.")
+    return options
 
 
 def _with_counts(dataset: Dataset, raw: Matrix, transforms: list[Component]) -> Dataset:

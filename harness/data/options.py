@@ -95,11 +95,9 @@ class DataOptions(BaseModel):
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
         outcome = self.declared_outcome
-        if (outcome == "survival") != bool(self.event):
-            raise ValueError("survival needs `event`, and no other outcome takes it.")
-        if self.horizon and outcome != "survival":
-            raise ValueError("`horizon` is for survival: name the `event` too.")
-        if self.classes and outcome != "classes":
+        if self.event and outcome != "survival":
+            raise ValueError(f'`event` is for survival, and `outcome` is "{outcome}".')
+        if self.classes and outcome == "continuous":
             raise ValueError(f'`classes` does not serve the outcome "{outcome}".')
         if self.positive and outcome == "continuous":
             raise ValueError("a quantity has no `positive` class.")

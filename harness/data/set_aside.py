@@ -9,7 +9,7 @@ from harness.core.data.target import Classes, Target
 from harness.data.cells import as_text
 from harness.data.contents import Contents
 from harness.data.labelling import Labelling, Purpose
-from harness.data.leaks import find_coded_copies, find_tracking
+from harness.data.leaks import find_coded_copies, find_ordered_copies, find_tracking
 from harness.data.options import DataOptions, is_listed
 from harness.data.unlike import find_unlike
 from harness.errors import InputError, quote_names
@@ -43,7 +43,7 @@ def find_set_aside(
     def unasked(indices: list[int]) -> list[int]:
         return [index for index in indices if not is_listed(ids[index], asked)]
 
-    tracking = []
+    tracking, ordered = [], set()
     # A source that names its leaks, or made its own signal, knows what its columns are.
     if purpose.protect and not data.leaking and not len(data.relevant):
         unlike = find_unlike(X, names)
@@ -51,6 +51,7 @@ def find_set_aside(
         differs = (unlike.name | unlike.kind | unlike.scale) & ~unlike.certain
         doubtful = np.array(unasked(np.flatnonzero(differs).tolist()), np.int64)
         tracking = find_tracking(X, doubtful, targets)
+        ordered = set(find_ordered_copies(X, targets[0]))
     found.columns = {str(ids[n]): np.array(list(map(as_text, X[:, n]))) for n in found.indices}
     if found.indices:
         found.findings["set_aside"] = (
@@ -64,6 +65,12 @@ def find_set_aside(
             f"the numbers in {quote_names(ids[copied])} match the classes one to one. If that is a"
             " copy of the target, drop it with `exclude`. If it is a measurement, name it in"
             " `keep`."
+        )
+    elif copied := unasked(sorted(ordered.difference(found.indices))):
+        message = (
+            f"the numbers in {quote_names(ids[copied])} put the samples in the very order of the"
+            " outcome. If that is a copy of it, drop it with `exclude`. If it is a measurement,"
+            " name it in `keep`."
         )
     elif tracking:
         message = (

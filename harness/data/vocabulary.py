@@ -31,8 +31,13 @@ is_batch_name = _matcher(
     rf"|study|cohort|dataset|platform|instrument|scanner|machine|operator|kit|lot|plex){_NUMBERED}"
     r"|(scan|run|processing|extraction|hyb(ridi[sz]ation)?|seq(uencing)?)(date|day)|sentrixid|tss"
 )
+_ENDPOINT = "(os|[dpre]fs|dss|dmfs|[dp]fi|ttp|(overall)?surv(ival)?|followup|fu)"
+is_time_name = _matcher(
+    rf"time|{_ENDPOINT}(time|days|months|years)|t{_ENDPOINT}|(time|days)to[a-z]+"
+)
+is_event_name = _matcher(rf"event|({_ENDPOINT}|vital)(event|status)|e?{_ENDPOINT}|death|dead")
 is_endpoint_name = _matcher(
-    r"(t|e|time|event)?(os|[dpre]fs|dss|dmfs|[dp]fi|ttp|(overall)?surv(ival)?|followup|fu)"
+    rf"(t|e|time|event)?{_ENDPOINT}"
     r"(time|event|status|stat|days|months|years)+|[dpr]fs|[te]?dmfs|os|dss|[dp]fi|[te](os|[dpr]fs)"
     r"|(overall)?survival|followup|time|(time|days|months|years)to[a-z]+|event|vitalstatus"
     r"|(log\d*|ln|p)?([iel][cd]|gi)50|pam50[a-z]*|outcome|response|responder|relapse|recurrence"

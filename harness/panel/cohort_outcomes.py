@@ -12,6 +12,7 @@ from harness.core.data.continuous import Continuous
 from harness.core.data.survival import RISK_GROUPS, Survival
 from harness.core.data.target import Classes
 from harness.panel.cohort import ClassifiedCohort, PredictedCohort, describe_estimate
+from harness.panel.predict import UNREAD_OUTCOME
 from harness.report.panel.assessment import Assessment
 from harness.report.panel.cohort_report import CohortSummary
 from harness.report.panel.quantities import QuantityAssessment
@@ -26,13 +27,16 @@ class _NumberCohort(PredictedCohort):
         record, assessment = self.model.record, self._assess()
         sentences = [f"Predicted with {counted(len(record.genes), 'gene')}: {self._count()}."]
         remarks = [*self.predictions.remarks, *self._remarks()]
+        warnings = [*self.predictions.warnings]
         if assessment:
             sentences += assessment.findings()
+        elif cause := self.cohort.findings.get(UNREAD_OUTCOME):
+            warnings.append(f"Nothing is scored. {cause}")
         else:
             remarks.append(f"Nothing is scored. If the cohort has outcomes, add {self._flags}.")
         return CohortSummary(
             sentences,
-            self.predictions.warnings,
+            warnings,
             assessment,
             assessment.estimates if assessment else {},
             self._trained,

@@ -62,6 +62,7 @@ def describe_panel(panel: PanelRecord, dataset: Dataset) -> dict[str, Any]:
         "heat_map": {
             **_heat_map(dataset, labels, rows, selected[:_HEAT_MAP_GENES]),
             "legend": legend,
+            **({"numbers": dataset.y[rows].tolist()} if panel.outcome == "continuous" else {}),
             "tracks": [_in_order(track, rows) for track in tracks],
         },
         "pca": _pca(dataset.X, rows),
@@ -77,7 +78,7 @@ def time_description(X: Matrix) -> float:
 
 
 def _label_samples(dataset: Dataset) -> tuple[str, Texts, list[Any]]:
-    """Return what the charts colour by, each sample's label, and the keys that sort the samples."""
+    """Return the legend's name, the labels that sort the genes, and keys that sort the samples."""
     target = dataset.problem.target
     if isinstance(target, Classes):
         return "class", target.texts, [target.values]

@@ -116,6 +116,8 @@ class Prognosis(Config):
     """The column that said whether the event happened."""
     event_value: str | None
     """The value that marked the event there, if it had to be named."""
+    event_codes: dict[str, bool] = {}
+    """For each value of that column, whether it marked the event."""
     horizon: Annotated[FiniteFloat, Ge(0)]
     log_hazard: FiniteFloat | None
     """Of a linear model. The chance of the event by the horizon is 1 − exp(−exp(this + risk))."""

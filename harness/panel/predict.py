@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from math import isclose
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -49,6 +50,8 @@ from harness.plugins.registry import Registry
 from harness.report.panel.predictions import positive_code
 from harness.typing import Bools, Floats, Ints
 
+UNREAD_OUTCOME = "unread_outcome"
+"""The finding about a cohort that has the outcome's column, but no outcome that can be read."""
 _ABSENT_SAMPLES = 5
 """A gene without a value in this many samples, and in all, was not measured."""
 
@@ -103,6 +106,8 @@ class PanelModel:
 
         known = [*record.transform_features, *(x for g in record.genes for x in (g.id, g.name))]
 
+        codes = record.prognosis.event_codes if record.prognosis and not options.positive else {}
+
         def read(roles: dict[str, Any]) -> Dataset:
             return read_dataset(
                 source,
@@ -111,6 +116,7 @@ class PanelModel:
                 cohort=True,
                 known_features=known,
                 known_classes=record.classes,
+                event_codes=codes,
             )
 
         if not record.classes:
@@ -144,6 +150,8 @@ class PanelModel:
                 raise
             cause = f"No outcome was read: {error}"
         cohort = read(unscored)
+        if trained in (*cohort.annotations, *cohort.features.tolist()):
+            return replace(cohort, findings={**cohort.findings, UNREAD_OUTCOME: cause})
         return replace(cohort, notes=(*cohort.notes, cause))
 
     def predict(
@@ -189,6 +197,18 @@ class PanelModel:
         if scores is not None and calibrator:
             probabilities = calibrator.probabilities(scores_by_class(scores, self.positive))
         return codes, None if self.positive is None else scores, probabilities
+
+    def check_horizon(self, horizon: float | None) -> None:
+        """Refuse any horizon but the panel's own, for which alone it holds the baseline hazard."""
+        prognosis = self.record.prognosis
+        if horizon is None or (prognosis and isclose(horizon, prognosis.horizon, rel_tol=1e-3)):
+            return
+        if not prognosis:
+            raise InputError("`--horizon` is for survival, and this panel is not.")
+        raise InputError(
+            f"the panel's horizon was fixed in training, at {prognosis.horizon:,.4g}. For another, "
+            f"make a panel with `harness select --horizon {horizon:g}`."
+        )
 
     def calibrator_at(self, prevalence: Prevalence | None) -> Calibrator | None:
         """Return the calibrator for a population. By default its shares are the training set's."""

@@ -1,6 +1,5 @@
 """A panel's model of a quantity or of survival: how it is stored, and how it predicts."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,8 @@ from harness.core.data.target import Target
 from harness.core.evaluation.predictor import Predictor
 from harness.core.evaluation.thresholds import median_risk
 from harness.core.response import Responses
-from harness.data.options import DataOptions
-from harness.data.outcomes import read_outcome
-from harness.errors import InputError
+from harness.data.cells import as_label
+from harness.data.outcomes import guess_events
 from harness.panel.format import Examples, Linear, PanelRecord, Prognosis
 from harness.panel.linear import as_linear_value, predict_linear
 from harness.plugins.registry import Registry
@@ -41,9 +39,11 @@ def fit_regressor(
         )
     if isinstance(target, Survival):
         fields["threshold"] = median_risk(predicted)
+        event, codes = dataset.layout.get("event"), _event_codes(dataset, target)
         fields["prognosis"] = Prognosis(
-            event=dataset.layout.get("event"),
-            event_value=_named_event(dataset, target),
+            event=event,
+            event_value=_named_event(codes, event),
+            event_codes=codes,
             horizon=target.horizon,
             log_hazard=_log_hazard(predicted, probabilities) if linear else None,
         )
@@ -95,12 +95,14 @@ def _log_hazard(risks: Floats, chances: Floats | None) -> float | None:
     return offset if np.allclose(_event_chances(risks + offset), chances, atol=1e-6) else None
 
 
-def _named_event(dataset: Dataset, target: Survival) -> str | None:
-    """Return the value that marks the event, if reading the column without it would go wrong."""
+def _event_codes(dataset: Dataset, target: Survival) -> dict[str, bool]:
+    """Return for each value of the event's column whether it marked the event."""
     if (cells := dataset.annotations.in_role("event")) is None:
-        return None
-    with suppress(InputError):
-        found, _ = read_outcome(dataset.annotations, dataset.samples, DataOptions(event="any"), [])
-        if np.array_equal(found.strata, target.strata):
-            return None
-    return str(cells[target.events][0])
+        return {}
+    return dict(sorted(zip(map(as_label, cells), target.events.tolist(), strict=True)))
+
+
+def _named_event(codes: dict[str, bool], column: str | None) -> str | None:
+    """Return the value that marks the event, if reading the column without it would go wrong."""
+    events = [value for value, happened in codes.items() if happened]
+    return None if guess_events(codes, column or "") == events else events[0]

@@ -24,7 +24,14 @@ from harness.report.document import Figure
 from harness.report.folder import DATASET_CHARTS, figure_stem
 from harness.report.grids import curve_of, sensitivity_figures
 from harness.report.searches import search_figures
-from harness.report.wording import feature_labels, interval, limit_note, quoted, resampling
+from harness.report.wording import (
+    directed_label,
+    feature_labels,
+    interval,
+    limit_note,
+    quoted,
+    resampling,
+)
 from harness.store.record import Run
 
 MAX_CHARTS = 12
@@ -96,7 +103,7 @@ def _scores(entries: list[Entry], run: Run) -> Iterator[Figure]:
     ]
     if len(entries) > 1 or estimates[0].search_score is not None or estimates[0].shuffled:
         lines = "one standard deviation between runs" if run.optimistic else "95% intervals"
-        chart = partial(estimates_chart, estimates, run.score_label)
+        chart = partial(estimates_chart, estimates, directed_label(run))
         yield Figure("scores", "Scores", f"Lines show {lines}.", chart)
 
 

@@ -100,10 +100,10 @@ def _statistics(findings: Findings) -> Iterator[str]:
     resampled = [entry for entry in findings.entries if entry.margin and not entry.has_one_test_set]
     if findings.run.optimistic:
         resampled = []
-    if any(len(entry.fold_scores) for entry in resampled):
+    if not all(entry.uses_jackknife for entry in resampled):
         yield "Intervals use the per-fold variance with the correction of Nadeau and Bengio (2003)."
-    if any(not len(entry.fold_scores) for entry in resampled):
-        yield "Under leave-one-out, intervals use twice the jackknife variance."
+    if any(entry.uses_jackknife for entry in resampled):
+        yield "The intervals of scores that pool the folds use twice the jackknife variance."
     tests = {each.comparison.test for each in findings.standings if each.comparison}
     if "jackknife-t" in tests:
         yield (

@@ -45,6 +45,7 @@ def summary(findings: Findings) -> Iterator[Block]:
         yield Paragraph(text + "are ranked and tested. Continue with --resume.", "warning")
     sentences = [
         *_conclusions(findings),
+        "" if run.suite.metric.higher_is_better else f"A lower {run.suite.metric.name} is better.",
         *list_batch_estimates(run),
         *(_near_chance(findings), _unlike(findings), _lacking_control(findings)),
         *(_by_folds(findings), _optimism(findings), _shuffles(findings)),

@@ -11,7 +11,9 @@ from harness.report.grids import Group
 from harness.report.wording import (
     amount,
     bounds,
+    directed_label,
     fixed,
+    has_classes,
     model_kind,
     model_of,
     p_phrase,
@@ -192,7 +194,7 @@ def dataset_table(standing: Standing) -> Table:
             "Method": [result.method.name for result in results],
             model_kind(run).capitalize(): [model_of(result.method) for result in results],
             "Features": column(lambda e: amount(e.size)),
-            run.score_label: [
+            directed_label(run): [
                 main.format(result.score) or _explain_missing(result, main) for result in results
             ],
             "95% interval": column(lambda e: bounds(e.interval, main)),
@@ -235,10 +237,10 @@ def tests_note(run: Run) -> str:
 
 def notes(run: Run) -> str:
     """Explain the other columns."""
-    text = (
-        "Intervals are corrected for overlapping training sets, and are binomial where all folds "
-        "scored the same. Intervals that overlap do not show that two methods are equal."
-    )
+    text = "Intervals are corrected for overlapping training sets"
+    if has_classes(run):
+        text += ", and are binomial where all folds scored the same"
+    text += ". Intervals that overlap do not show that two methods are equal."
     if run.optimistic:
         text = "The standard deviation between runs says nothing about new samples."
     elif any(has_one_test_set(dataset, run) for dataset in run.datasets):

@@ -11,6 +11,8 @@ from harness.core.data.target import Classes, Target
 from harness.core.resampling.splitters import Interval
 from harness.store.record import MethodRecord, MetricRecord, Run
 
+LOWER_IS_BETTER = " (lower is better)"
+
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
@@ -90,6 +92,13 @@ def scores_by_hits(run: Run) -> bool:
     """Return whether intervals rest on each fold's share of right predictions."""
     intervals = {dataset.splitter.interval for dataset in run.datasets}
     return Interval.UNITS in intervals and run.suite.metric.pooled and has_classes(run)
+
+
+def directed_label(run: Run) -> str:
+    """Name the score, and say so if lower is better."""
+    if run.suite.metric.higher_is_better:
+        return run.score_label
+    return run.score_label + LOWER_IS_BETTER
 
 
 def has_classes(run: Run) -> bool:

@@ -15,7 +15,10 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import harness
 from harness.core.job import Job, Split
+from harness.data.options import DataOptions
 from harness.panel.format import read_panel
+from harness.panel.predict import PanelModel
+from harness.plugins.registry import Registry
 from harness.runner.progress import Tracker
 from harness.suite.plan import make_plan
 from harness.suite.reading import read_suite
@@ -135,6 +138,29 @@ def test_several_studies_make_one_panel(tmp_path, outcome):
     assert {"g0", "g1"} <= set(panel.genes) and "tested on" in (tmp_path / "report.md").read_text()
     new = draw(2)[0]
     assert stats.pearsonr(panel.predict(new), new["g0"] + new["g1"]).statistic > 0.85
+
+
+def test_a_cohort_is_read_by_the_panels_coding_and_horizon():
+    table, outcomes = draw(0)
+    table = table.assign(**outcomes["survival"]).eval("status = 2 - status")
+    panel = harness.select(harness.load(table, target="months", event="status"), **QUICK)
+    model = PanelModel(panel._model.record, Registry())
+    for status, events in ([1], [False]), ([2], [True]), ([0, 1], [False, True]):
+        cohort = model.read_cohort(table.assign(status=np.resize(status, 90)), DataOptions())
+        assert cohort.y["event"].tolist() == np.resize(events, 90).tolist()
+    model.check_horizon(panel.horizon)
+    with pytest.raises(harness.InputError, match="fixed in training"):
+        model.check_horizon(2 * panel.horizon)
+
+
+def test_a_fold_without_extreme_values_does_not_widen_the_interval_of_r2(tmp_path):
+    table = draw(0, 40)[0]
+    doses = np.r_[[30, 40, 50, 60], np.linspace(0, 0.5, 36)]
+    data = harness.load((table.assign(g0=table["g0"] + doses), doses), outcome="continuous")
+    harness.select(data, out=tmp_path, **QUICK | {"size": 1, "folds": 5})
+    assert min(fold.score for fold in harness.open_run(tmp_path).results[0].folds) < -1
+    assert read_panel(tmp_path / "panel.json").estimate.interval[0] > 0.8
+    assert "the panel may be noise" not in (tmp_path / "report.md").read_text()
 
 
 def test_what_is_for_classes_is_refused():

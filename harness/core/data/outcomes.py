@@ -24,6 +24,8 @@ def target_from_array(y: ArrayLike, outcome: str | None = None, positive: object
     outcome = outcome or (Survival.kind if values.dtype.names else Classes.kind)
     if outcome not in TARGETS:
         raise InputError(unknown_name("outcome", outcome, TARGETS))
+    if values.dtype.names and outcome != Survival.kind:
+        raise InputError('y holds records, which are for survival. Give `outcome="survival"`.')
     if outcome == Classes.kind:
         return Classes.from_array(values, positive)
     if outcome == Continuous.kind:
@@ -36,7 +38,7 @@ def target_from_array(y: ArrayLike, outcome: str | None = None, positive: object
     ):
         raise InputError(
             "a survival y must be a structured array of a boolean event and a time, as in "
-            "scikit-survival."
+            "scikit-survival. To make one: np.rec.fromarrays([event == 1, time])."
         )
     events, times = (values[field] for field in values.dtype.names)
     if not (np.isfinite(times) & (times >= 0)).all():

@@ -34,6 +34,8 @@ class Track(NamedTuple):
     """One for each sample."""
     legend: dict[str, str]
     """The colour of each label that the legend shows."""
+    labels: list[str] | None = None
+    """One for each sample, or None if the colours stand for numbers."""
 
 
 class _Entry(NamedTuple):

@@ -40,7 +40,7 @@ class Assessment(ABC):
         """Say what the panel does, in words that can follow "to"."""
 
     def explain_scores(self) -> str:
-        return "Chance is what a model without genes scores."
+        return "Chance is the score of giving every sample the same prediction."
 
     @abstractmethod
     def describe_statistics(self, unit: str) -> Iterator[str]:

@@ -92,10 +92,13 @@ def sample_figures(panel: Description) -> list[Figure]:
     """Return the heat map, and the PCA by class and by batch."""
     heat_map = panel["heat_map"]
     legend_name = heat_map.get("legend", "class")
-    labels = {legend_name: heat_map["classes"]}
-    colours = {legend_name: _label_colours(heat_map["classes"], COLOURS)}
-    tracks = [_label_track(legend_name, labels[legend_name], colours[legend_name])]
     palettes, scales = cycle(_TRACK_COLOURS), cycle(_NUMBER_SCALES)
+    if "numbers" in heat_map:
+        tracks = [_number_track(legend_name, heat_map["numbers"], next(scales))]
+    else:
+        labels = heat_map["classes"]
+        tracks = [_label_track(legend_name, labels, _label_colours(labels, COLOURS))]
+    scattered = tracks[:1]
     for each in heat_map.get("tracks", []):
         name = each["name"]
         if "numbers" in each:
@@ -103,14 +106,14 @@ def sample_figures(panel: Description) -> list[Figure]:
             continue
         legend = _label_colours(each["labels"], next(palettes))
         tracks.append(_label_track(name, each["labels"], legend))
-        if each["is_batch"] and len(labels) == 1:
-            labels[name], colours[name] = each["labels"], legend
+        if each["is_batch"]:
+            scattered.append(tracks[-1])
     figures = [_heat_map_figure(panel, tracks)] if heat_map["values"] else []
     if pca := panel.get("pca"):
         caption = f"Of the {pca['features']:,} most variable features, chosen without the labels."
-        for file, name in zip(["pca", "pca-batch"], labels, strict=False):
-            chart = partial(pca_chart, pca["points"], pca["explained"], labels[name], colours[name])
-            figures.append(Figure(file, f"Principal components by {name}", caption, chart))
+        for file, track in zip(["pca", "pca-batch"], scattered, strict=False):
+            chart = partial(pca_chart, pca["points"], pca["explained"], track)
+            figures.append(Figure(file, f"Principal components by {track.name}", caption, chart))
     return figures
 
 
@@ -173,7 +176,7 @@ def _label_colours(labels: list[str], palette: tuple[str, ...]) -> dict[str, str
 
 
 def _label_track(name: str, labels: list[str], legend: dict[str, str]) -> Track:
-    return Track(name, [legend[label] for label in labels], legend)
+    return Track(name, [legend[label] for label in labels], legend, labels)
 
 
 def _number_track(name: str, numbers: list[float | None], scale: str) -> Track:

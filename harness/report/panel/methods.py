@@ -85,6 +85,8 @@ def _model(panel: Description, result: Result, run: Run) -> Iterator[str]:
         )
     verb, kind = ("classified", "classifier") if dataset.classes else ("predicted", "regressor")
     yield f"Samples were {verb} by {_phrase(kind, spec[kind])}."
+    if panel.get("studies") and spec[kind]["name"] == "cox-ridge":
+        yield "The model was stratified by study."
     if limits := describe_winsorising(spec):
         yield f"For that model, each gene was winsorised at {limits} in the training set."
     for rate in "sensitivity", "specificity":
@@ -112,11 +114,12 @@ def _validation(
         yield "The samples of one group were kept together in every split."
     if result.by_batch and dataset.batch:
         yield f"A second estimate held out each {quoted(dataset.batch)} whole."
-    if (entry := Entry(result, run)).margin and len(entry.fold_scores) > 1:
-        yield (
-            f"The 95% interval of the main score ({TITLES.get(metric, metric)}) allows for the "
-            "overlap of the training sets (Nadeau and Bengio 2003)."
-        )
+    entry = Entry(result, run)
+    interval = f"The 95% interval of the main score ({TITLES.get(metric, metric)})"
+    if entry.margin and entry.uses_jackknife and not entry.has_one_test_set:
+        yield f"{interval} is from twice the jackknife variance of the held-out predictions."
+    elif entry.margin and len(entry.fold_scores) > 1:
+        yield f"{interval} allows for the overlap of the training sets (Nadeau and Bengio 2003)."
     yield from assessment.describe_statistics("group" if dataset.groups else "sample")
     if added := added_value_in(run, result):
         yield (

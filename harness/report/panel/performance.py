@@ -16,7 +16,7 @@ from harness.report.document import Figure, Table, table_of_columns
 from harness.report.panel import curves
 from harness.report.panel.estimates import Estimate, class_estimates, wilson
 from harness.report.panel.predictions import LabelledPredictions
-from harness.report.wording import quoted
+from harness.report.wording import LOWER_IS_BETTER, quoted
 from harness.typing import Floats
 
 TITLES = {
@@ -27,14 +27,14 @@ TITLES = {
     "ppv": "Positive predictive value",
     "npv": "Negative predictive value",
     "accuracy": "Accuracy",
-    "brier": "Brier score (lower is better)",
+    "brier": f"Brier score{LOWER_IS_BETTER}",
     "balanced-accuracy": "Balanced accuracy",
     "f1-macro": "Macro F1",
     "f1": "F1",
     "mcc": "Matthews correlation",
     "r2": "R²",
-    "rmse": "Root mean squared error (lower is better)",
-    "mae": "Mean absolute error (lower is better)",
+    "rmse": f"Root mean squared error{LOWER_IS_BETTER}",
+    "mae": f"Mean absolute error{LOWER_IS_BETTER}",
     "spearman": "Spearman's correlation",
     "c-index": "Harrell's C",
     "uno-c": "Uno's C",

@@ -33,7 +33,15 @@ from harness.report.panel.methods import methods_section
 from harness.report.panel.performance import TITLES, estimate_text
 from harness.report.panel.predictions import positive_code
 from harness.report.panel.studies import studies_section
-from harness.report.wording import counted, joined, model_kind, p_phrase, quoted, resampling
+from harness.report.wording import (
+    LOWER_IS_BETTER,
+    counted,
+    joined,
+    model_kind,
+    p_phrase,
+    quoted,
+    resampling,
+)
 from harness.store.record import Result, Run
 
 
@@ -98,7 +106,7 @@ def _summary(
     panel: Description, result: Result, run: Run, assessment: Assessment
 ) -> Iterator[Block]:
     dataset, entry = result.dataset, Entry(result, run)
-    name, estimate = next(iter(headline_estimates(result, run, assessment).items()))
+    (name, estimate), *others = headline_estimates(result, run, assessment).items()
     covariates = f" with {joined(dataset.covariates)}" if panel.get("covariates") else ""
     text = (
         f"A panel of {counted(len(panel['genes']), 'gene')}{covariates}, to "
@@ -114,13 +122,27 @@ def _summary(
         Paragraph(text, "warning") for text in list_batch_estimates(run, result.method.name)
     )
     if _is_chance(estimate, entry.sign):
-        yield Paragraph(
-            "This is not clearly better than chance: the panel may be noise.", "warning"
-        )
+        yield Paragraph(_describe_doubt(dict(others)), "warning")
     yield from findings_blocks(run)
     yield from _scores(result, run, assessment)
     if remarks := [*assessment.findings(), *_remarks(panel, entry, run)]:
         yield Items(remarks)
+
+
+def _describe_doubt(others: dict[str, Estimate]) -> str:
+    """Warn that the main score is near chance, and name any other that the table shows is not."""
+    clear = [
+        TITLES.get(name, name).removesuffix(LOWER_IS_BETTER)
+        for name, each in others.items()
+        if each.low is not None and each.chance is not None
+        if not _is_chance(each, -1 if TITLES.get(name, "").endswith(LOWER_IS_BETTER) else 1)
+    ]
+    if not clear:
+        return "This is not clearly better than chance: the panel may be noise."
+    return (
+        f"The evidence is mixed. The main score is not clearly better than chance, although these "
+        f"are: {joined(clear)}. One of several scores can be so by luck, so the panel may be noise."
+    )
 
 
 def _is_chance(estimate: Estimate, sign: int) -> bool:

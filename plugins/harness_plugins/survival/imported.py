@@ -19,7 +19,8 @@ def _check(*, path: Any, **parameters: Any) -> None:
         raise not_survival
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(60, 2)), np.empty(60, [("event", bool), ("time", float)])
-    y["event"], y["time"] = np.arange(60) % 6 > 0, np.exp(rng.normal(-X[:, 0], 0.3))
+    # Every time is above 1, since some models of times refuse a negative logarithm.
+    y["event"], y["time"] = np.arange(60) % 6 > 0, np.exp(rng.normal(5 - X[:, 0], 0.3))
     try:
         with warnings.catch_warnings(action="ignore"):
             estimator.fit(X, y)
