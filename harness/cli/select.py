@@ -18,7 +18,7 @@ def select(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             help="A file, bundled:NAME or geo:ACCESSION. Several are several studies.",
         ),
     ],
@@ -33,14 +33,18 @@ def select(
     map_labels: MapLabels = None,
     size: Annotated[
         str | None,
-        typer.Option(metavar="K", help="Genes; 20 by default. Of 5,10,20 the inner folds choose."),
+        typer.Option(
+            metavar="K",
+            help="The number of genes (default 20). Given several, as in 5,10,20, the inner folds "
+            "choose.",
+        ),
     ] = None,
     method: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="A selector, measure or strategy; NAME:option=value. Default: recommended. "
-            "Repeat it, and the inner folds choose.",
+            help="A selector, measure or strategy, with options as in svm-rfe:step=0.05. "
+            "Default: recommended. Given several, the inner folds choose.",
         ),
     ] = None,
     classifier: Annotated[str | None, typer.Option(metavar="NAME", help="Default: lda.")] = None,

@@ -13,7 +13,6 @@ import numpy as np
 
 from harness._utils.config import parse_config, plain_numbers
 from harness.core.data.dataset import Dataset
-from harness.core.data.survival import Survival
 from harness.engine.placement import Placement
 from harness.errors import InputError, PluginError, error_context
 from harness.panel.combine import Combination, name_of
@@ -26,8 +25,7 @@ from harness.panel.panel import Panel
 from harness.panel.plan import PanelPlan, plan_panel, read_training_set
 from harness.panel.predict import PanelModel
 from harness.panel.refit import refit_panel
-from harness.plugins.component import Component
-from harness.plugins.registry import IMPORT, Registry
+from harness.plugins.registry import Registry
 from harness.report.panel.added_value import COVARIATES_ALONE, GENES_ALONE
 from harness.report.write import prepare_reports, write_reports
 from harness.runner.dry_run import Probe, probe
@@ -177,16 +175,6 @@ def name_source(source: object, options: Mapping[str, Any]) -> DatasetConfig:
     return parse_config(DatasetConfig, {"name": name_of(source), "source": source, **options})
 
 
-def _check_survival_curves(regressor: Component, metric: Component) -> None:
-    """Refuse a model of survival that only ranks the samples, for a metric of probabilities."""
-    # A plugin's own code runs only in workers. An import has been tried here already.
-    if regressor.name == IMPORT and not hasattr(regressor(), "predict_survival_function"):
-        raise InputError(
-            f"{metric.label} needs the chance of the event, and this regressor has no "
-            '`predict_survival_function`. Use the metric "c-index", or another regressor.'
-        )
-
-
 def plan_selection(config: DatasetConfig, settings: Settings, placement: Placement) -> PanelPlan:
     """Check the settings, read the data, and plan the cross-validation."""
     if not all(isinstance(size, Integral) and size > 0 for size in settings.sizes):
@@ -210,8 +198,6 @@ def plan_selection(config: DatasetConfig, settings: Settings, placement: Placeme
     with error_context("select"):  # the workers import what they need while a file is read
         methods = resolve_methods(parse_config(MethodConfig, model | selection), registry)
         metric = registry.get("metric", settings.protocol["metric"] or DEFAULT_METRICS[outcome])
-        if outcome == Survival.kind and metric.trait("needs_probabilities"):
-            _check_survival_curves(methods[0].model, metric)
     placement.warm_up([*modules_of(methods, metric, outcome), "sklearn.base"])  # for the last fit
     dataset = read()
     protocol = {key: value for key, value in settings.protocol.items() if value is not None}

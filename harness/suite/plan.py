@@ -13,6 +13,7 @@ import numpy as np
 
 from harness.core.data.dataset import Dataset
 from harness.core.data.problem import Problem
+from harness.core.data.survival import Survival
 from harness.core.data.target import Classes
 from harness.core.evaluation.chance import chance_score
 from harness.core.evaluation.scorer import Scorer
@@ -27,7 +28,7 @@ from harness.data.screening import Screening, screen
 from harness.errors import InputError, error_context, quote_names, unknown_name
 from harness.plugins.component import Component
 from harness.plugins.objects import as_data
-from harness.plugins.registry import Registry
+from harness.plugins.registry import IMPORT, Registry
 from harness.plugins.snapshot import Snapshot
 from harness.plugins.sources import (
     object_digests,
@@ -144,6 +145,8 @@ def make_plan(
         for method in suite.methods:
             with error_context(f'method "{method.name}"'):
                 methods += resolve_methods(method, registry)
+        if outcome == Survival.kind:
+            _check_survival_curves(methods, metrics)
         names = [method.name for method in methods]
         check_unique("method", names)
         if suite.control not in (None, *names):
@@ -174,6 +177,19 @@ def _metrics(settings: ProtocolConfig, registry: Registry) -> list[Component]:
     if len(metrics) > 1 and not settings.outer.holds_out:
         raise InputError("`metrics` scores held-out samples, and the paper protocol has none.")
     return metrics
+
+
+def _check_survival_curves(methods: list[Method], metrics: list[Component]) -> None:
+    """Refuse a model of survival that only ranks the samples, for a metric of probabilities."""
+    needing = [metric for metric in metrics if metric.trait("needs_probabilities")]
+    for method in (variant for each in methods if needing for variant in each.variants):
+        # A plugin's own code runs only in workers. An import has been tried here already.
+        if method.model.name == IMPORT and not hasattr(method.model(), "predict_survival_function"):
+            raise InputError(
+                f"{needing[0].label} needs the chance of the event, and the regressor of "
+                f'"{method.name}" has no `predict_survival_function`. Use the metric "c-index", '
+                "or another regressor."
+            )
 
 
 def _read(config: DatasetConfig, registry: Registry, folder: Path, protect: bool) -> Dataset:

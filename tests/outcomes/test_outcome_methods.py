@@ -17,6 +17,7 @@ from harness.core.resampling.splitters import KFold
 from harness.core.selection import Selection
 from harness.plugins.registry import Registry
 from harness.suite.methods import DEFAULT_METRICS, MethodConfig, resolve_methods
+from harness_plugins.survival.estimator import CoxRidge
 from manual import ROOT, blocks, text_of
 
 OUTCOMES = ["continuous", "survival"]
@@ -144,6 +145,18 @@ def test_regressors_by_import_path(monkeypatch):
     ]:
         with pytest.raises(harness.InputError, match=cause):
             Registry().for_outcome(outcome).get("regressor", {"name": "import", "path": path})
+
+
+def test_the_brier_score_is_refused_for_a_model_without_curves(monkeypatch, tmp_path):
+    monkeypatch.delattr(CoxRidge, "predict_survival_function")
+    regressor = {"name": "import", "path": "harness_plugins.survival.estimator.CoxRidge"}
+    suite = {
+        "datasets": [{"name": "chop", "source": "bundled:chop"}],
+        "protocol": {"metrics": ["brier"]},
+        "methods": [{"name": "ranks", "selector": "lasso", "regressor": regressor}],
+    }
+    with pytest.raises(harness.InputError, match='"ranks" has no `predict_survival_function`'):
+        harness.run(suite, tmp_path)
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
