@@ -31,11 +31,21 @@ def show_probe(found: "Probe") -> NoReturn:
     for each in failed:
         console.print(plain(f"{each.method.name} fails on {each.dataset}: {each.error}", "red"))
     about = "at least" if found.at_least else "about"
+    time, workers = duration(found.seconds), counted(found.workers, "worker")
+    if found.seconds > 2 * found.least_seconds:  # mostly a guess at how long searches go on
+        time = (
+            f"at least {duration(found.least_seconds)} on {workers}, and {about} {time} if the "
+            "searches run their full length"
+        )
+    else:
+        time = f"at least {duration(found.least_seconds)}" if found.at_least else f"about {time}"
+        time += f" on {workers}"
     console.print(
         f"{counted(sum(each.jobs for each in found.estimates), 'job')}. "
-        f"Time: {about} {duration(found.seconds)} on {counted(found.workers, 'worker')}.\n"
+        f"Time: {time}.\n"
         f"Memory: {about} {found.memory_bytes / 1e6:,.0f} MB, of which "
-        f"{found.data_bytes / 1e6:,.0f} MB is data that the workers share. Nothing was written."
+        f"{found.data_bytes / 1e6:,.0f} MB is data that the workers share. Nothing was written.",
+        soft_wrap=True,
     )
     if found.memory_bytes > found.available_bytes:
         free = f"This machine has {found.available_bytes / 1e6:,.0f} MB free."

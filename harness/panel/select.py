@@ -1,6 +1,5 @@
 """From data to a panel: `harness.select`, and the steps that the command shares with it."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -217,9 +216,11 @@ def probe_selection(planned: PanelPlan, placement: Placement) -> Probe:
     """Estimate the whole command: the cross-validation, the fit on all samples and the report."""
     found = probe(planned.plan, placement)
     own = found.estimates[0]
-    seconds = max(own.serial_seconds, own.job_seconds / found.workers) / _TRAINING_SHARE
-    seconds += time_description(planned.dataset.X) + _PANEL_SECONDS
-    return dataclasses.replace(found, seconds=found.seconds + seconds)
+    fitting = max(own.serial_seconds, own.job_seconds / found.workers) / _TRAINING_SHARE
+    describing = time_description(planned.dataset.X) + _PANEL_SECONDS
+    found.seconds += fitting + describing
+    found.least_seconds += fitting * own.observed + describing
+    return found
 
 
 def prepare_folder(planned: PanelPlan, folder: Path, replace: bool) -> None:

@@ -38,6 +38,8 @@ class Estimate:
     jobs: int
     trials: list[float] = field(default_factory=list)
     """The seconds of each job that was tried."""
+    observed: float = 1.0
+    """The share of that time that was measured. The rest is a search's expected length."""
     waits: float = 0.0
     """The share of that time in which it did not compute."""
     at_least: bool = False
@@ -62,6 +64,8 @@ class Probe:
     estimates: list[Estimate]
     workers: int
     seconds: float
+    least_seconds: float
+    """The same if every search ended where its trial did. It may end before it is expected to."""
     memory_bytes: int
     data_bytes: int
     available_bytes: int
@@ -101,10 +105,12 @@ def probe(plan: Plan, placement: Placement) -> Probe:
     data_bytes, worker_bytes = sum(sizes.values()), worker_bytes + _LEAST_WORKER_BYTES
     working = _PARENT_BYTES + data_bytes + workers * worker_bytes
     cores = count_cores() if placement.is_on_one_machine else workers
-    seconds = starting + _time_jobs(estimates, workers, cores) + _time_reports(estimates)
+    measured = [replace(each, trials=[each.job_seconds * each.observed]) for each in estimates]
+    fixed = starting + _time_reports(estimates)
+    seconds, least = (fixed + _time_jobs(each, workers, cores) for each in (estimates, measured))
     memory = idle_bytes + max(working, peak_memory())
     available = available_memory() + data_bytes + _PARENT_BYTES
-    return Probe(estimates, workers, seconds, memory, data_bytes, available)
+    return Probe(estimates, workers, seconds, least, memory, data_bytes, available)
 
 
 class _Trial(Listener):
@@ -166,6 +172,7 @@ class _Trial(Listener):
     def _record(self, job: Job, state: JobState, seconds: float) -> None:
         estimate, computing = self._estimates[job], state.own_seconds + state.shared_seconds
         estimate.trials.append(seconds)
+        estimate.observed = state.seconds / seconds if seconds else 1.0
         estimate.waits = max(0.0, 1 - computing / state.seconds) if state.seconds else 0.0
 
 

@@ -117,6 +117,6 @@ def test_a_failure_is_never_reused(cli, tmp_path):
 
 def test_a_dry_run_estimates_and_writes_nothing(cli, tmp_path):
     shown = cli("run", write_suite(tmp_path, COLON + FILTER + LONG % 100_000), "--dry-run").stdout
-    assert "10 jobs" in shown and "MB" in shown
+    assert "10 jobs. Time: at least" in shown and "full length" in shown and "MB" in shown
     assert " h" in next(line for line in shown.splitlines() if "long" in line)
     assert not (tmp_path / "reports").exists()
