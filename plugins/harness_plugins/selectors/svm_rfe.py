@@ -9,7 +9,7 @@ import numpy as np
 import harness
 from harness import Count, Positive
 from harness.typing import Floats, Ints
-from harness_plugins.classifiers.svm.linear_svm import GRAM_ROWS
+from harness_plugins.classifiers.svm.constants import GRAM_ROWS
 from harness_plugins.selectors.common import K, centred, on_varying, rounded
 
 CHUNK = 512

@@ -7,8 +7,8 @@ support vectors. It ends when all rows meet the conditions, as libsvm does.
 import numpy as np
 
 from harness.typing import Floats
+from harness_plugins.classifiers.svm.constants import LINEAR
 from harness_plugins.classifiers.svm.gram import apply_gaussian
-from harness_plugins.classifiers.svm.routes import LINEAR
 from harness_plugins.classifiers.svm.smo import TOLERANCE, resume
 
 VIOLATORS = 128

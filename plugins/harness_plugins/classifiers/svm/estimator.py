@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from harness.typing import Floats
-from harness_plugins.classifiers.svm.linear_svm import GRAM_ROWS
+from harness_plugins.classifiers.svm.constants import GRAM_ROWS
 from harness_plugins.classifiers.svm.routes import to_one_vs_rest
 
 

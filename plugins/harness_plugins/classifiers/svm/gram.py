@@ -7,7 +7,7 @@ from harness.typing import Floats, Ints
 from harness_plugins.classifiers._simd import LANES
 from harness_plugins.classifiers._simd.products import CHUNK, TILE, add_tile
 from harness_plugins.classifiers.common import decay
-from harness_plugins.classifiers.svm.routes import BY_VARIANCE
+from harness_plugins.classifiers.svm.constants import BY_VARIANCE
 
 ROUNDING = 1e-6
 """Rows are equal if their squared distance is below this share of their squared lengths."""

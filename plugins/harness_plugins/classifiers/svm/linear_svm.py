@@ -5,10 +5,8 @@ from typing import Any
 import harness
 from harness import Positive
 from harness_plugins.classifiers.common import class_weight
-from harness_plugins.classifiers.svm.routes import LINEAR, fast_routes
-
-GRAM_ROWS = 8000
-"""With more training rows, the whole Gram matrix is too large to hold."""
+from harness_plugins.classifiers.svm.constants import LINEAR
+from harness_plugins.classifiers.svm.routes import fast_routes
 
 
 @harness.traits(**fast_routes(gamma=LINEAR))

@@ -12,9 +12,8 @@ from harness_plugins.classifiers._simd.products import SPARE, empty_aligned
 from harness_plugins.classifiers.common import sort_by_class
 from harness_plugins.classifiers.scaling import renumber, scale
 from harness_plugins.classifiers.svm import blocks
+from harness_plugins.classifiers.svm.constants import GRAM_ROWS, LINEAR
 from harness_plugins.classifiers.svm.gram import apply_gaussian, fill_gram, measure_rows
-from harness_plugins.classifiers.svm.linear_svm import GRAM_ROWS
-from harness_plugins.classifiers.svm.routes import LINEAR
 from harness_plugins.classifiers.svm.smo import GRADIENT, TOLERANCE, find_intercept, optimise
 
 TALL_ROWS, TALL_RATIO = 2000, 8

@@ -9,9 +9,8 @@ import numpy as np
 from harness import Folds, Responses, Subsets
 from harness.typing import Floats, Ints
 from harness_plugins.classifiers.common import as_batch
+from harness_plugins.classifiers.svm.constants import BY_VARIANCE
 
-LINEAR, BY_VARIANCE = 0.0, -1.0
-"""Values of gamma that stand for the linear kernel, and for scikit-learn's "scale"."""
 MIN_PART = 2000
 """Held-out rows join the Gram matrix, so more than this, and than the training rows, take turns."""
 
