@@ -8,6 +8,8 @@ import pytest
 import harness
 from checking import fit_all, plan_of
 
+pytestmark = pytest.mark.in_process
+
 CASES = Path(__file__).with_name("cases")
 
 

@@ -10,6 +10,8 @@ import harness
 from checking import plan_of
 from harness.report.cautions import list_result_findings
 
+pytestmark = pytest.mark.in_process
+
 Y = np.arange(48) // 3 % 2
 PATIENTS = np.arange(48) // 3
 SYMBOLS = [f"{a}{b}C{n}" for a in "ABCDEFGHKL" for b in "MNPRS" for n in range(1, 5)]

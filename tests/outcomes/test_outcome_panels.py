@@ -24,6 +24,8 @@ from harness.suite.plan import make_plan
 from harness.suite.reading import read_suite
 from harness_plugins.survival.estimator import CoxRidge
 
+pytestmark = pytest.mark.in_process
+
 GENES = [f"g{number}" for number in range(30)]
 QUICK = {"size": 4, "folds": 3, "repeats": 1, "workers": 1}
 

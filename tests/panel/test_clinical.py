@@ -16,6 +16,8 @@ from harness.panel.export import find_result, plan_again
 from harness.report.panel.predictions import calibrated_probabilities
 from harness.store.reader import read_run
 
+pytestmark = pytest.mark.in_process
+
 QUICK = {"size": 4, "folds": 4, "repeats": 2, "workers": 1}
 
 

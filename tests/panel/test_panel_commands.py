@@ -22,6 +22,8 @@ from harness.suite.methods import MethodConfig, resolve_methods
 from harness.suite.plan import make_plan
 from harness.suite.reading import read_suite
 
+pytestmark = pytest.mark.in_process
+
 NAMES = ["<script>", "a|b", "[red]", "$x_1$", "=1+1", "esc\x1b[2J"]
 SUITE = """
 plugins = ["mine.py"]

@@ -16,6 +16,8 @@ from harness.report.spreadsheet import to_csv
 from harness.report.write import write_reports
 from harness.store.record import Failure, MethodRecord, MetricRecord
 
+pytestmark = pytest.mark.in_process
+
 NAMES = ["<script>", "a|b", "_[red]", "$x_1$", "=1+1", "*a* `b` \\c", "&amp; 5% #1", "1. ![x](y)"]
 SUITE = """
 name = "small"

@@ -143,6 +143,7 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
         harness.run("microarray", executor="mpi")
 
 
+@pytest.mark.in_process
 def test_scaling_tabulates_runs_that_it_makes_or_is_given(cli, tmp_path, suite):
     made = cli("scaling", suite, "--workers", "1,4", "--out", "out").stdout
     assert "same subsets" in made and "<svg" in (tmp_path / "out" / "scaling.html").read_text()

@@ -5,6 +5,8 @@ from sklearn.metrics import f1_score
 import harness
 from running import COLON, FILTER, QUEUE, essence, noise, results, write_suite, write_table
 
+pytestmark = pytest.mark.in_process
+
 
 def test_noise_scores_chance_when_nested_and_is_labelled_optimistic_under_paper(cli, tmp_path):
     body = write_table(tmp_path / "noise.csv", *noise(60, 5000)) + QUEUE

@@ -81,6 +81,7 @@ def harness_measures():
 """
 
 
+@pytest.mark.in_process
 def test_work_is_reused_only_while_all_that_it_rests_on_is_unchanged(cli, tmp_path):
     (tmp_path / "plugin.py").write_text(HELPED)
     (tmp_path / "helper.py").write_text("POWER = 1")
@@ -107,6 +108,7 @@ def test_work_is_reused_only_while_all_that_it_rests_on_is_unchanged(cli, tmp_pa
     assert reused(body + QUEUE + COLON) == {"colon filter", "colon queue"}
 
 
+@pytest.mark.in_process
 def test_a_failure_is_never_reused(cli, tmp_path):
     suite = write_suite(tmp_path, COLON + FILTER + 'classifier = "means"')
     cli("run", suite, status=1, env={"TRACE": "no/such/folder"})
@@ -115,6 +117,7 @@ def test_a_failure_is_never_reused(cli, tmp_path):
     assert results(folder)["colon", "filter"]["status"] == "ok"
 
 
+@pytest.mark.in_process
 def test_a_dry_run_estimates_and_writes_nothing(cli, tmp_path):
     shown = cli("run", write_suite(tmp_path, COLON + FILTER + LONG % 100_000), "--dry-run").stdout
     assert "10 jobs. Time: at least" in shown and "full length" in shown and "MB" in shown

@@ -19,6 +19,8 @@ from harness.store.reader import read_run
 from harness.store.results import read_results, to_results
 from running import COLON, FILTER, essence, results, write_suite
 
+pytestmark = pytest.mark.in_process
+
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 

@@ -13,6 +13,8 @@ from harness.report.panel.estimates import estimates_of
 from harness.report.panel.predictions import LabelledPredictions
 from transfer.labs import draw, in_lab
 
+pytestmark = pytest.mark.in_process
+
 QUICK = {"folds": 2, "repeats": 1, "workers": 1}
 NAMES = [f"GENE{number}" for number in range(40)]
 
