@@ -1,12 +1,19 @@
-"""One whole MeLiF queue search (four measures in five folds, 75 points) beside the script."""
+"""One whole MeLiF queue search (four measures in five folds, 75 points) beside the script.
 
+`python -m benchmarks.melif microarrays` leaves out the synthetic shapes.
+"""
+
+import sys
+import tomllib
 from functools import partial
 
 import numpy as np
 
 import harness
 from benchmarks import script
+from benchmarks.suites import find_public_sets
 from benchmarks.timing import race, show
+from harness.suite.reading import shipped
 
 QUEUE = {"strategy": "priority-queue", "stop": [{"name": "evaluations", "limit": 75}]}
 
@@ -29,7 +36,11 @@ def synthetic(samples, features, classes=2, ties=False, missing=False):
 
 
 def bundled(name):
-    data = harness.load(f"bundled:{name}")
+    return named(f"bundled:{name}")
+
+
+def named(source):
+    data, name = harness.load(source), source.partition(":")[2]
     y = np.unique(data.y, return_inverse=True)[1]
     return f"{name} {len(y)} × {data.X.shape[1]:,}", data.X.astype(float), y
 
@@ -43,13 +54,21 @@ def scripted(X, y):
 def compare(sets):
     for name, X, y in sets:
         ours = partial(harness.Selector(**QUEUE).fit, X, y)
-        yield race(name, ours, "script", partial(scripted, X, y))
+        yield race(name, ours, "script", partial(scripted, X, y), rounds=3)
 
 
 def main():
-    names = [*script.MICROARRAYS, "sonar", "ionosphere", "wpbc"]
-    show("MeLiF queue search", compare([*map(bundled, names), synthetic(200, 22_000)]))
+    show("MeLiF queue search on the bundled microarrays", compare(map(bundled, script.MICROARRAYS)))
+    if find_public_sets():
+        sources = [
+            each["source"] for each in tomllib.loads(shipped()["benchmark"].read_text())["datasets"]
+        ]
+        public = [source for source in sources if source.startswith("public:")]
+        show("The same on the catalogue's sets", compare(map(named, public)))
+    if sys.argv[1:] == ["microarrays"]:
+        return
     shapes = [
+        (200, 22_000),
         (40, 30),
         (40, 200_000),
         (150, 12_000, 14),
