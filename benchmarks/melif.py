@@ -60,10 +60,8 @@ def compare(sets):
 def main():
     show("MeLiF queue search on the bundled microarrays", compare(map(bundled, script.MICROARRAYS)))
     if find_public_sets():
-        sources = [
-            each["source"] for each in tomllib.loads(shipped()["benchmark"].read_text())["datasets"]
-        ]
-        public = [source for source in sources if source.startswith("public:")]
+        sets = tomllib.loads(shipped()["benchmark"].read_text())["datasets"]
+        public = [each["source"] for each in sets if each["source"].startswith("public:")]
         show("The same on the catalogue's sets", compare(map(named, public)))
     if sys.argv[1:] == ["microarrays"]:
         return

@@ -32,6 +32,7 @@ def run(
     from harness.engine.placement import Placement
 
     placement = Placement(executor, workers, address)
+    placement.warm_up([])  # first, so that it goes on beside the imports below
     with placement.roles() as schedules:
         if schedules and dry_run:
             _dry_run(suite, placement)

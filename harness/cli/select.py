@@ -79,6 +79,11 @@ def select(
 ) -> None:
     """From a file to a gene panel, with an honest estimate and a report."""
     from harness.engine.placement import Placement
+    from harness.panel import FIT_MODULES
+
+    placement = Placement(workers=workers)
+    placement.warm_up(FIT_MODULES)  # first, so that it goes on beside the imports below
+
     from harness.panel import select as steps
     from harness.panel.combine import Combination
     from harness.panel.format import FILE
@@ -104,7 +109,7 @@ def select(
         more=Combination(sources[1:], cohort, parse_label_map(map_labels)),
     )
     config = steps.name_source(sources[0], data.given)
-    placement, console = Placement(workers=workers), make_console()
+    console = make_console()
     if dry_run:
         show_probe(
             steps.probe_selection(steps.plan_selection(config, settings, placement), placement)

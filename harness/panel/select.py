@@ -14,6 +14,7 @@ from harness._utils.config import parse_config, plain_numbers
 from harness.core.data.dataset import Dataset
 from harness.engine.placement import Placement
 from harness.errors import InputError, PluginError, error_context
+from harness.panel import FIT_MODULES
 from harness.panel.combine import Combination, name_of
 from harness.panel.description import time_description
 from harness.panel.export import export_panel
@@ -197,7 +198,7 @@ def plan_selection(config: DatasetConfig, settings: Settings, placement: Placeme
     with error_context("select"):  # the workers import what they need while a file is read
         methods = resolve_methods(parse_config(MethodConfig, model | selection), registry)
         metric = registry.get("metric", settings.protocol["metric"] or DEFAULT_METRICS[outcome])
-    placement.warm_up([*modules_of(methods, metric, outcome), "sklearn.base"])  # for the last fit
+    placement.warm_up([*modules_of(methods, metric, outcome), *FIT_MODULES])
     dataset = read()
     protocol = {key: value for key, value in settings.protocol.items() if value is not None}
     if dataset.problem.splitter or str(protocol.get("folds")).strip().casefold() == "loo":
