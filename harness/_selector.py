@@ -268,11 +268,14 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def _problem(self, X: Any, y: Any, groups: Any) -> Problem:
         if (self.outcome or Classes.kind) == Classes.kind and not y.dtype.names:
-            if type_of_target(y) == "continuous":
+            try:
+                check_classification_targets(y)
+            except ValueError:
+                if type_of_target(y) != "continuous":
+                    raise
                 raise InputError(
                     'Unknown label type: y is a quantity. Give `outcome="continuous"`.'
-                )
-            check_classification_targets(y)
+                ) from None
         target = target_from_array(y, self.outcome, self.positive)
         if target.is_constant:
             same = "one class" if isinstance(target, Classes) else "no two outcomes that differ"

@@ -152,6 +152,8 @@ def find_ranges(X: Matrix) -> Floats:
 
 def find_gapped(X: Matrix) -> Ints:
     """Return the columns that have a missing cell."""
+    if not isinstance(X, LazyMatrix) and not np.isnan(X.min(initial=0)):  # several times quicker
+        return np.empty(0, np.int64)
     return np.flatnonzero(np.isnan(np.hstack([each.min(axis=0) for each in _whole_or_blocks(X)])))
 
 

@@ -30,18 +30,20 @@ def best_features(scores: Floats, k: int) -> Ints:
     if k >= len(scores):
         return np.arange(len(scores))
     kept = np.empty(k, np.int64)
-    keep_best(np.array(scores, np.float64), kept)
+    keep_best(np.array(scores, np.float64), kept, -np.inf)
     return kept
 
 
 @kernel
-def keep_best(scores: Floats, kept: Ints) -> float:
+def keep_best(scores: Floats, kept: Ints, minimum: float) -> float:
     """Fill `kept` with the indices of the highest scores, in rising order. Return the lowest.
 
-    Only those that reach a minimum are partitioned.
+    Only those that reach a minimum are partitioned. It is a score that enough of them are known
+    to reach, or minus infinity, and then one is searched for.
     """
     k, indices = len(kept), np.empty(len(scores) + 1, np.int64)
-    count = _find_at_least(scores, _find_minimum(scores, k), indices)
+    minimum = minimum if minimum > -np.inf else _find_minimum(scores, k)
+    count = _find_at_least(scores, minimum, indices)
     values = np.empty(count)
     for index in range(count):
         values[index] = scores[np.uint64(indices[index])]

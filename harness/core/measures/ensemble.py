@@ -84,15 +84,16 @@ def _find_best(
         for measure in range(len(weights)):
             ceiling += max(weights[measure], 0.0) * limits[measure]
             total += abs(weights[measure])
-        ceiling = ceiling / total + 2 * BEYOND
+        ceiling, lowest = ceiling / total + 2 * BEYOND, -np.inf
         if len(short) >= len(own):
             _combine(of_listed, weights, last[:0], short)
-            if keep_best(short, own) > ceiling:
+            lowest = keep_best(short, own, lowest)
+            if lowest > ceiling:
                 for index in range(len(own)):
                     own[index] = listed[own[index]]
                 continue
         _combine(scaled, weights, last, combined)
-        keep_best(combined, own)
+        keep_best(combined, own, lowest)
 
 
 @kernel
