@@ -7,6 +7,7 @@ with its least time over a side's runs.
 from collections import defaultdict
 from dataclasses import dataclass, field
 from math import isfinite
+from typing import TypeAlias
 
 import numpy as np
 
@@ -23,6 +24,9 @@ BLATANT = 3
 """A slowdown too large for noise, however brief the work."""
 AGREEING = 0.75
 """With few runs, this share of the jobs must show a good part of the slowdown themselves."""
+
+Group: TypeAlias = tuple[str | None, str | None]
+"""A data set and a method. None stands for all."""
 
 
 @dataclass
@@ -50,7 +54,7 @@ class Speed:
 
 def judge_speed(base: list[Run], new: list[Run], keys: list[Key], limit: float) -> Speed:
     """Compare the CPU time of these results, each alone, by method and in all."""
-    groups: dict[tuple[str | None, str | None], list[Floats]] = defaultdict(list)
+    groups: dict[Group, list[Floats]] = defaultdict(list)
     for key in keys:
         old, now = _least(base, key), _least(new, key)
         if jobs := [(old[job], now[job]) for job in old if job in now]:
@@ -58,9 +62,10 @@ def judge_speed(base: list[Run], new: list[Run], keys: list[Key], limit: float) 
                 groups[group].append(np.array(jobs))
     obstacle = _obstacle(base + new)
     repeated = min(map(_measurements, (base, new))) >= REPEATED
+    paired = {group: np.concatenate(parts).T for group, parts in groups.items()}
+    drifts = {} if repeated else _find_drifts(paired, limit)
     timings = []
-    for (dataset, method), parts in groups.items():
-        before, after = np.concatenate(parts).T
+    for (dataset, method), (before, after) in paired.items():
         total, new_total = float(before.sum()), float(after.sum())
         if repeated:
             judged, agreed = total >= LEAST_SECONDS_REPEATED, True
@@ -69,11 +74,25 @@ def judge_speed(base: list[Run], new: list[Run], keys: list[Key], limit: float) 
             judged = len(before) >= LEAST_JOBS and (total >= LEAST_SECONDS or blatant)
             agreed = bool(np.mean(after > before * limit**0.75) >= AGREEING)
         judged = judged and not obstacle
-        slower = judged and agreed and new_total > limit * total
+        drift = drifts.get(dataset, 1.0) if method is not None else 1.0
+        slower = judged and agreed and new_total > limit * drift * total
         timings.append(Timing(dataset, method, total, new_total, judged, slower))
     if not obstacle and not any(timing.judged for timing in timings):
         obstacle = f"the runs hold too few fresh timings; give each side {REPEATED} runs or more"
     return Speed(timings, obstacle)
+
+
+def _find_drifts(paired: dict[Group, Floats], limit: float) -> dict[str | None, float]:
+    """Return how much slower the machine was on each data set, and on all of them (None).
+
+    A data set's methods run side by side, so a rise that they all share is put down to the
+    machine, unless it is over the limit itself.
+    """
+    rises = defaultdict(list)
+    for (dataset, method), (before, after) in paired.items():
+        if method is not None:
+            rises[dataset].append(float(after.sum() / before.sum()))
+    return {dataset: min(own) for dataset, own in rises.items() if 1 < min(own) <= limit}
 
 
 def _obstacle(runs: list[Run]) -> str | None:

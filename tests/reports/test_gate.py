@@ -155,6 +155,14 @@ def test_a_slowdown_is_caught_and_noise_is_not(stored, runs):
     assert verdict(side(1.5), side()).outcome == "pass"
 
 
+def test_one_run_a_side_allows_for_a_rise_that_all_methods_share(stored):
+    busy = timed(stored, 1.15)
+    assert verdict(stored, timed(busy, 1.13, "a")).outcome == "pass"
+    assert verdict(stored, timed(stored, 1.3, "a")).outcome == "regression"
+    assert verdict(stored, timed(busy, 1.3, "a")).outcome == "regression"
+    assert verdict(stored, timed(stored, 1.3)).outcome == "regression"
+
+
 def test_speed_needs_fresh_timings_from_one_machine(stored):
     elsewhere, reused = timed(stored, 2), timed(stored, 2)
     elsewhere["launches"][0]["machine"] = "other"
