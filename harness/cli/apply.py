@@ -37,7 +37,9 @@ def apply(
     ] = None,
     figures: Annotated[
         list[FigureKind] | None,
-        typer.Option(help="Also write each chart in this format, as in FILE-roc.pdf."),
+        typer.Option(
+            metavar="pdf|png", help="Also write each chart in this format, as in FILE-roc.pdf."
+        ),
     ] = None,
     trust: Annotated[
         bool, typer.Option("--trust", help="Let the panel run code that is not part of harness.")

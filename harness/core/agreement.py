@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from harness.core.data.matrix import BLOCK_CELLS
 from harness.core.data.survival import Survival
 from harness.core.data.target import Classes, Target
 from harness.core.data.training import Training
@@ -11,7 +12,6 @@ from harness.typing import Floats, Ints
 MIN_AGREEMENT = 1.5
 """Of features that work in one study alone, or in none, under a tenth reach it."""
 USUAL_SIZE = 20
-BLOCK_CELLS = 1_000_000
 
 
 def fewest_candidates(training: Training, method: Method) -> int | None:
@@ -47,7 +47,7 @@ def agreement(training: Training) -> Floats:
         return scores
     step = max(1, BLOCK_CELLS // len(training.rows))
     for first in range(0, len(scores), step):
-        values = training.by_feature(slice(first, first + step))
+        values = training.on_any_scale(slice(first, first + step))
         pairs = zip(outcomes, studies, strict=True)
         correlations = np.array([each @ _unit_rows(values[:, rows]).T for each, rows in pairs])
         scores[first : first + step] = _z_scores(correlations, sizes).max(axis=0)

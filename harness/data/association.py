@@ -19,7 +19,7 @@ def associate_numbers(values: Floats, target: Target) -> Association:
     """Test the ranks of the values, and whether they are missing, against the target."""
     known = ~np.isnan(values)
     columns = _to_columns(target)
-    found = [regress(_rank(values[known]), columns[known])]
+    found = [regress(average_ranks(values[known]), columns[known])]
     if not known.all():
         found.append(regress(known.astype(float), columns))
     return _strongest(found)
@@ -37,14 +37,18 @@ def _to_columns(target: Target) -> Floats:
     if isinstance(target, Classes):
         return np.eye(len(target.labels))[target.values]
     if isinstance(target, Survival):
-        return np.c_[target.events, _rank(target.times)]
-    return _rank(target.values)[:, None]
+        return np.c_[target.events, average_ranks(target.times)]
+    return average_ranks(target.values)[:, None]
 
 
-def _rank(values: Floats) -> Floats:
-    from scipy.stats import rankdata  # slow to import, and clean data never gets here
+def average_ranks(values: Floats) -> Floats:
+    """Rank from 1, with equal values sharing their mean rank. NaN stays.
 
-    return np.asarray(rankdata(values))
+    scipy's `rankdata` takes longer to import than most commands take to do their work.
+    """
+    ordered = np.sort(values)
+    ranks = (ordered.searchsorted(values) + ordered.searchsorted(values, "right") + 1) / 2
+    return np.where(np.isnan(values), np.nan, ranks)
 
 
 def regress(response: Floats, predictors: Floats) -> Association:

@@ -22,13 +22,18 @@ def is_id_name(name: str) -> bool:
     return bool(_IDS.fullmatch(name)) and not name.lower().startswith(("class", "label"))
 
 
+def is_feature_heading(name: str) -> bool:
+    """Tell whether a column's name says that it holds features' ids, as "Gene ID" does."""
+    return _names_features(name)
+
+
 def _matcher(pattern: str) -> Callable[[str], bool]:
     """Make a test of names that ignores letter case and punctuation."""
     return lambda name: bool(re.fullmatch(pattern, re.sub(r"[\W_]+", "", name.lower())))
 
 
 is_sample_heading = _matcher(r"(samples?|patient|subject|specimen)(ids?|names?)?")
-is_feature_heading = _matcher(
+_names_features = _matcher(
     r"(ncbi|entrez|ensembl|affy|hugo|hgnc)?(genes?|probe(set)?s?|transcript|protein|peptide|otu|asv"
     r"|sequence|assay|metabolite|feature|mirna|clone|entrez|symbol|accession|refseq|hgnc|taxon)"
     r"(ids?|names?|symbols?|accession(number)?)?|target(id|name)|trackingid|yorf"

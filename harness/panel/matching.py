@@ -14,6 +14,7 @@ from harness.errors import InputError, quote_names
 from harness.panel.format import PanelRecord
 
 MAX_LISTED = 100
+_REPEAT = re.compile(r"#\d+$")
 
 
 def layout_of(features: Iterable[str]) -> str:
@@ -24,7 +25,7 @@ def namesakes(features: Sequence[str]) -> dict[str, list[int]]:
     """For each id that belongs to a repeated name (`A`, `A#2`), the columns of that name."""
     columns = defaultdict(list)
     for column, feature in enumerate(features):
-        columns[re.sub(r"#\d+$", "", feature)].append(column)
+        columns[_REPEAT.sub("", feature)].append(column)
     return {features[at]: same for same in columns.values() if len(same) > 1 for at in same}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from harness.core.evaluation.pairs import pair_scores
 from harness.core.response import Responses
+from harness.data.association import average_ranks
 from harness.panel.format import Pairs
 from harness.typing import Floats
 
@@ -28,6 +29,4 @@ def as_pairs(estimator: Any, X: Floats) -> Pairs | None:
 
 def ranks_within_samples(X: Floats) -> Floats:
     """Return all that such a model sees of samples × genes, which no transform changes."""
-    from scipy.stats import rankdata
-
-    return rankdata(X, axis=1, nan_policy="omit")
+    return np.apply_along_axis(average_ranks, 1, X)

@@ -3,8 +3,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import rankdata
 
 import harness
+from harness.panel.pairs import ranks_within_samples
 from harness_plugins.classifiers.gene_pairs import GenePairs
 from harness_plugins.selectors.gene_pairs import gene_pairs
 from transfer.labs import GENES, draw
@@ -50,3 +52,9 @@ def test_it_runs_nested_and_scores_chance_on_noise(tmp_path):
     scores = {result.dataset.name: result.score for result in run.results}
     assert scores["signal"] > 0.9
     assert scores["noise"] < 0.65
+
+
+def test_ranks_within_samples_are_scipys():
+    X = np.random.default_rng(0).integers(0, 9, (30, 12)).astype(float)
+    X[X == 8] = np.nan
+    assert_allclose(ranks_within_samples(X), rankdata(X, axis=1, nan_policy="omit"))

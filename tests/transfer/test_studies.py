@@ -110,3 +110,13 @@ def test_agreement_for_other_outcomes(kind):
     scores = agreement(training_of(Problem(X + study[:, None], target, studies=study)))
     assert scores.argmax() == 0
     assert scores[1] < 1
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+def test_agreement_is_that_of_the_aligned_values(gaps):
+    problem = studies()
+    problem.X[np.random.default_rng(0).random(problem.X.shape) < gaps] = np.nan
+    training = training_of(problem)
+    aligned = np.vstack([training.by_feature().T, problem.X[HELD_OUT]])
+    expected = agreement(training_of(replace(problem, X=aligned)))
+    assert_allclose(agreement(training), expected, atol=1e-9)

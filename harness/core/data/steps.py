@@ -107,5 +107,6 @@ class StudyScaler:
 def _group_means(X: Floats, groups: Ints) -> tuple[Floats, Floats]:
     """Return groups × features: the mean of the known cells, or else 0, and how many they are."""
     members = (groups == np.arange(groups.max() + 1)[:, None]).astype(np.float64)
-    counts = members @ ~np.isnan(X)
-    return members @ np.nan_to_num(X) / np.maximum(counts, 1), counts
+    known = ~np.isnan(X)
+    counts = members @ known
+    return members @ np.where(known, X, 0) / np.maximum(counts, 1), counts

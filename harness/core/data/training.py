@@ -116,6 +116,17 @@ class Training:
         """Return features × rows, in C order."""
         return self._copy.T[span] if self.copied else self.take(self.rows, self.features[span]).T
 
+    def on_any_scale(self, span: slice) -> Floats:
+        """Return features × rows for a statistic that a study's scale cannot change.
+
+        The studies are aligned only where gaps must be filled, or covariates taken out.
+        """
+        if not self.adjusted:
+            values, missing = self._read(self.rows, self.features[span], "F")
+            if not missing:
+                return values.T
+        return self.by_feature(span)
+
     def by_row(self, span: slice) -> Floats:
         """Return rows × features, in C order."""
         return self.take(self.rows, self.features[span], "C")
