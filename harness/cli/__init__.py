@@ -1,5 +1,7 @@
 """The `harness` command. Each command imports its machinery when called, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -67,6 +69,7 @@ def _root(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes up to a second
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an ASCII terminal cannot show every name
     try:
