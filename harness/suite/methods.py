@@ -106,6 +106,16 @@ def modules_of(methods: list[Method], metric: Component, outcome: str) -> list[s
     return sorted(name for name in modules if name.partition(".")[0] in LIBRARIES)
 
 
+def libraries_in(settings: Any) -> set[str]:
+    """Return the libraries that import paths name, at any depth, without importing them."""
+    if isinstance(settings, MethodConfig | Mapping):
+        settings = dict(settings)
+        if isinstance(path := settings.get("path"), str):
+            return {path.partition(".")[0]}.intersection(LIBRARIES)
+        settings = list(settings.values())
+    return set().union(*map(libraries_in, settings)) if isinstance(settings, list) else set()
+
+
 def _given(config: MethodConfig, exclude: set[str]) -> Table:
     """Return the keys that have a value, as a table that can be parsed again."""
     table = {key: value for key, value in config if value is not None and key not in exclude}

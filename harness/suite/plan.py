@@ -38,7 +38,7 @@ from harness.plugins.sources import (
     take_snapshot,
 )
 from harness.store.record import DatasetRecord
-from harness.suite.methods import DEFAULT_METRICS, modules_of, resolve_methods
+from harness.suite.methods import DEFAULT_METRICS, libraries_in, modules_of, resolve_methods
 from harness.suite.provenance import describe_dataset, versions
 from harness.suite.reading import SuiteFile
 from harness.suite.schema import DatasetConfig, ProtocolConfig, check_unique
@@ -130,6 +130,7 @@ def make_plan(
     protect = protect and settings.outer.holds_out
     with error_context(source.label):
         check_unique("data set", (config.name for config in suite.datasets))
+        resolved(sorted(libraries_in(suite.methods)))  # checking a path imports it here too
         registry = Registry(source.folder / file for file in suite.plugins)
         read = partial(_read, registry=registry, folder=source.folder, protect=protect)
         first = suite.datasets[0]
