@@ -83,20 +83,24 @@ class Selection:
             return self.objective.plan(self.search.pending[:count])
 
     def receive(self, answers: NDArray[Any], sizes: Floats, seconds: float) -> None:
-        """Take the answers for a plan."""
+        """Take the answers that other processes gave for a plan."""
         assert self.search
         with self.meter.running():
+            self.objective.remember(self.search.pending[: len(answers)], answers)
             self.search.tell(self.objective.score(answers), sizes, seconds)
 
     def advance(self) -> None:
         """Score a portion of the pending points in this process."""
+        assert self.search
         start = timing.wall_time()
         work = self.plan(int(PORTION_SECONDS / (self.point_seconds or np.inf)) + 1)
         planned = timing.wall_time()
         with self.meter.running():
             answers = self.objective.predict(work)
         self.point_seconds = (timing.wall_time() - planned) / len(answers)
-        self.receive(answers, mean_sizes(work), timing.wall_time() - start)
+        with self.meter.running():
+            seconds = timing.wall_time() - start
+            self.search.tell(self.objective.score(answers), mean_sizes(work), seconds)
 
     def finish(self, test: Ints) -> JobResult:
         """Select on all the training rows, and answer for the problem's rows `test`."""

@@ -10,7 +10,7 @@ import numpy as np
 from harness._utils import timing
 from harness.core.data.problem import no_indices
 from harness.core.data.training import Training
-from harness.core.evaluation.objective import predict
+from harness.core.evaluation.objective import Fits, predict
 from harness.core.evaluation.predictor import Predictor, search_predictor
 from harness.core.job import Job, Split
 from harness.core.method import Method
@@ -79,8 +79,7 @@ class Worker:
             selection.receive(*step.answers)
         work = None
         while selection.pending:
-            if count := self._count_to_share(selection, task):
-                work = selection.plan(count)
+            if work := self._plan_to_share(selection, task):
                 break
             selection.advance()
             if timing.wall_time() > deadline:
@@ -113,6 +112,16 @@ class Worker:
             selection.search.replay(np.frombuffer(step.history, HISTORY)[selection.evaluations :])
         selection.meter.own_seconds = 0.0
         return selection, test
+
+    def _plan_to_share(self, selection: Selection, task: Advance) -> list[Fits] | None:
+        """Return the fits to hand to the other workers, unless this one is quicker alone.
+
+        It fits only the subsets that are new, while the others would fit every one.
+        """
+        if not (count := self._count_to_share(selection, task)):
+            return None
+        work = selection.plan(count)
+        return work if selection.objective.share_new(work) * task.sharers >= 1 else None
 
     def _count_to_share(self, selection: Selection, task: Advance) -> int:
         """Return how many of the pending points to hand to the other workers."""

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import cache
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -36,6 +37,7 @@ METHODS = [
         "classifier": "knn",
     },
 ]
+TREE = {"name": "import", "path": "sklearn.tree.DecisionTreeClassifier"}
 X, Y = noise(24, 30)
 EXPERIMENT = Experiment(
     {"d": Problem(X, classes(Y))},
@@ -94,3 +96,23 @@ def undisturbed():
 def test_every_job_finishes_once_with_the_same_outcome(workers, seed, mishaps):
     assert [job for job, _ in undisturbed()] == sorted(JOBS)
     assert outcomes(Unreliable(workers, seed, mishaps)) == undisturbed()
+
+
+@pytest.mark.parametrize("workers", [2, 8])
+def test_a_subset_that_many_points_give_is_not_shared_out_again_and_again(workers):
+    class Counting(Executor):
+        slice_seconds, grain, fits = 9, 0, 0
+
+        def submit(self, worker, task):
+            self.fits += sum(len(fits.subsets) for fits in getattr(task, "work", ()))
+            (future := Future()).set_result(only.perform(task))
+            return future
+
+    keeps_all = {"name": "m", "strategy": "priority-queue", "cutoff": {"name": "top-k", "k": 30}}
+    keeps_all["stop"] = [{"name": "evaluations", "limit": 75}]
+    only = Worker(replace(EXPERIMENT, methods=[keeps_all | {"classifier": TREE}]), Heartbeat())
+    executor, heard = Counting(), Outcomes()
+    executor.workers = workers
+    Scheduler([Job(Split("d", 0, 0, 0), "m")], executor, heard, {}).run()
+    assert heard.found[0][1].evaluations == 75
+    assert 0 < executor.fits <= 5 * 3  # at most the starting points, in each fold

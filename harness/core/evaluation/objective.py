@@ -1,7 +1,7 @@
 """Scores points by cross-validation, in steps that other processes can share."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -42,6 +42,10 @@ def join_plans(plans: Sequence[Sequence[Fits]]) -> list[Fits]:
 def mean_sizes(work: Sequence[Fits]) -> Floats:
     """Return each point's subset size, averaged over the folds."""
     return sum(fits.subsets.sizes for fits in work) / len(work)  # type: ignore[return-value]
+
+
+def _keys(subsets: Iterable[Ints]) -> list[bytes]:
+    return [subset.tobytes() for subset in subsets]
 
 
 class Objective(Generic[Point]):
@@ -86,16 +90,32 @@ class Objective(Generic[Point]):
         answers = list(map(self._predict_new if self._space.learns else self._predict, work))
         return answers[0] if len(answers) == 1 else np.concatenate(answers, axis=1)
 
+    def share_new(self, work: Sequence[Fits]) -> float:
+        """Return the share of a plan's fits that `predict` would have to make."""
+        if not self._space.learns:
+            return 1.0
+        new = [set(_keys(fits.subsets)).difference(self._memo[fits.folds]) for fits in work]
+        return sum(map(len, new)) / sum(len(fits.subsets) for fits in work)
+
+    def remember(self, points: Sequence[Point], answers: Any) -> None:
+        """Keep the answers that other processes gave, so that no subset is fitted again."""
+        bounds = self._training.folds.bounds
+        for fits in self.plan(points) if self._space.learns else ():
+            own = answers[:, bounds[fits.folds.start] : bounds[fits.folds.stop]]
+            self._memo_of(fits).update(zip(_keys(fits.subsets), own, strict=True))
+
+    def _memo_of(self, fits: Fits) -> dict[bytes, Any]:
+        if len(memo := self._memo[fits.folds]) > MEMO_SUBSETS:
+            memo.clear()
+        return memo
+
     def _predict(self, fits: Fits) -> Any:
         return predict(self._training, self.predictor, fits)
 
     def _predict_new(self, fits: Fits) -> Any:
         """Fit only the subsets that are new. Different points often give the same one."""
-        memo = self._memo[fits.folds]
-        if len(memo) > MEMO_SUBSETS:
-            memo.clear()
-        subsets = list(fits.subsets)
-        keys = [subset.tobytes() for subset in subsets]
+        memo, subsets = self._memo_of(fits), list(fits.subsets)
+        keys = _keys(subsets)
         new = {key: subset for key, subset in zip(keys, subsets, strict=True) if key not in memo}
         if len(new) == len(keys):
             answers = self._predict(fits)
