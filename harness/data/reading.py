@@ -48,8 +48,12 @@ def read_contents(
         return _check_contents(replace(contents, layout={**layout, **contents.layout}), source)
     except OSError as error:
         raise InputError(f"{error.strerror or error}.") from None
-    except MemoryError:
-        raise InputError("there is not enough memory to read it.") from None
+    except MemoryError as error:
+        detail = f" ({error})" if str(error) else ""
+        raise InputError(
+            f"there is not enough memory to read it{detail}. Use a machine with more, or a file "
+            "with fewer features."
+        ) from None
 
 
 def _check_exists(path: Path) -> Path:
@@ -80,6 +84,11 @@ def _find_file_loader(source: Source, registry: Registry) -> Component:
         raise InputError("the file is empty.")
     if source.head.startswith(b"version https://git-lfs.github.com/spec/"):
         raise InputError("this is a Git LFS pointer, not the data. Fetch that with `git lfs pull`.")
+    if source.head.lower().startswith(b"%%matrixmarket"):
+        raise InputError(
+            "Matrix Market files hold no ids, and are not read. Save the matrix with its ids as "
+            "AnnData (h5ad) or, from R, as an rds file."
+        )
     if source.options.format:
         return registry.get("loader", source.options.format)
     loaders = registry.of_kind("loader")

@@ -86,8 +86,8 @@ def _check_depth(found: Screening, data: Dataset) -> None:
     if data.depths is not None and (bias := describe_depth_bias(data.depths, data.problem.target)):
         found.stops["depth"] = (
             f"the values look like read counts, and a sample's total {bias}, so every gene would "
-            'seem to predict it. Set `transform` to "log-cpm", or add the transform "none" if the '
-            "totals are meant to differ."
+            'seem to predict it. Set `transform` to "log-cpm" (`--transform log-cpm`), or add the '
+            'transform "none" if the totals are meant to differ.'
         )
 
 
@@ -133,5 +133,6 @@ def _check_features(found: Screening, data: Dataset) -> None:
     if unfit.all():
         found.stops["features"] = (
             "every feature is mostly missing or has too few reads, so none can be chosen. Leave "
-            'out the empty samples or, for low counts, use { name = "log2", offset = 1 }.'
+            "out the empty samples. For low counts, as of single cells, use `--transform "
+            'log2:offset=1` or, in a suite, { name = "log2", offset = 1 }.'
         )

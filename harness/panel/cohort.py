@@ -132,7 +132,7 @@ class ClassifiedCohort(PredictedCohort):
     def summary(self) -> CohortSummary:
         record, labelled = self.model.record, self._labelled()
         sizes = np.bincount(self.predictions.codes, minlength=len(record.classes))
-        calls = ", ".join(map("{} {}".format, record.classes, sizes))
+        calls = ", ".join(map('{:,} "{}"'.format, sizes, record.classes))
         sentences = [f"Predicted with {counted(len(record.genes), 'gene')}: {calls}."]
         estimates, misfit = {}, []
         if labelled:

@@ -83,7 +83,8 @@ def read_combined(
     contents, roles = _stack(parts, others, unique_ids(list(map(name_of, sources))), more.labels)
     dataset = read_dataset(contents, _options_for_whole(config, first, contents, roles), registry)
     findings = {kind: text for part in parts for kind, text in part.findings.items()}
-    dataset = replace(dataset, layout=first.layout, findings=findings | dataset.findings)
+    findings, notes = findings | dataset.findings, tuple(dict.fromkeys(dataset.notes))
+    dataset = replace(dataset, layout=first.layout, findings=findings, notes=notes)
     if not first.transform:
         return dataset
     depths = [part.depths for part in parts if part.depths is not None]

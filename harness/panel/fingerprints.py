@@ -22,7 +22,11 @@ FALSE_ALARM = 1e-4
 
 def fingerprint(X: Floats, samples: Sequence[str]) -> Fingerprints:
     """Fingerprint training samples × genes, after the transform and before any imputing."""
-    bits = min(MAX_VALUE_BITS, int(sum(map(_information, X.T)) / 2))
+    # After log-cpm a sample's counts of 0 all show its depth, so they are taken for one value.
+    is_lowest = np.fmin.reduce(X, axis=1, keepdims=True) == X
+    is_floor = is_lowest & (is_lowest.sum(axis=1, keepdims=True) > 1)
+    telling = np.where(is_floor, np.fmin.reduce(X, axis=None), X)
+    bits = min(MAX_VALUE_BITS, int(sum(map(_information, telling.T)) / 2))
     return Fingerprints(bits=bits, hashes=sorted(map(list, _hashes(X, samples, bits))))
 
 

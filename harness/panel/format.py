@@ -203,6 +203,8 @@ class PanelRecord(Config):
     """The indices of those with so few reads that a cohort may lack them."""
     layout: str
     """A hash of all the training features' ids, in their order."""
+    index_range: Annotated[list[int], Len(2, 2)] | None = None
+    """The first and the last number, if the training features were `f0` or `f1` and so on."""
     least_extent: FiniteFloat
     least_peak: FiniteFloat
     """Just below any training sample's span of values over the genes, and its largest value."""

@@ -21,6 +21,13 @@ def layout_of(features: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(list(features)).encode()).hexdigest()
 
 
+def index_range(features: list[str]) -> list[int] | None:
+    """Return the first and last number of features that are `f0` or `f1` and so on, or None."""
+    first = int(features[:1] != ["f0"])
+    is_numbered = all(each == f"f{number}" for number, each in enumerate(features, first))
+    return [first, first + len(features) - 1] if is_numbered else None
+
+
 def namesakes(features: Sequence[str]) -> dict[str, list[int]]:
     """For each id that belongs to a repeated name (`A`, `A#2`), the columns of that name."""
     columns = defaultdict(list)
@@ -66,6 +73,20 @@ def describe_matches(panel: PanelRecord, matches: Sequence[Match]) -> list[str]:
     return notes
 
 
+def _check_first_index(panel: PanelRecord, cohort: Dataset, last: int) -> None:
+    """Refuse a libsvm file that counts from 0 where training counted from 1, or the reverse."""
+    if panel.index_range is None:
+        return
+    trained_first, trained_last = panel.index_range
+    from_zero = cohort.features[0] == "f0" and np.any(cohort.X[:, 0])
+    if from_zero if trained_first else not from_zero and last == trained_last + 1:
+        raise InputError(
+            f"it seems to count its features from {1 - trained_first}, and the training file "
+            f"counted from {trained_first}, so every gene would be its neighbour. Write it with "
+            f"indices from {trained_first} to {trained_last}."
+        )
+
+
 def check_positions(panel: PanelRecord, cohort: Dataset) -> list[str]:
     """`f7` is the seventh feature of a file without ids, and `A#2` its second `A`.
 
@@ -74,8 +95,10 @@ def check_positions(panel: PanelRecord, cohort: Dataset) -> list[str]:
     features = cohort.features.tolist()
     if layout_of(features) == panel.layout:
         return []
-    numbered = features == [f"f{number}" for number in range(1, len(features) + 1)]
-    if numbered and len(features) > len(panel.genes):
+    first, last = index_range(features) or (None, None)
+    if last is not None and cohort.layout.get("format") == "libsvm":  # it states every index
+        _check_first_index(panel, cohort, last)
+    elif first == 1 and len(features) > len(panel.genes):
         raise InputError(
             f"its {len(features):,} features are known only by their place, and the training file "
             "had others. Give it the same columns, or head them with the panel's ids."

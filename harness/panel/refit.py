@@ -29,7 +29,7 @@ from harness.panel.format import (
     PanelRecord,
 )
 from harness.panel.gene_statistics import associations
-from harness.panel.matching import layout_of, namesakes
+from harness.panel.matching import index_range, layout_of, namesakes
 from harness.panel.pairs import ranks_within_samples
 from harness.panel.plan import PanelPlan
 from harness.panel.regression import fit_regressor
@@ -86,6 +86,7 @@ def refit_panel(planned: PanelPlan, run: Run, workers: int | None) -> PanelRecor
         transform_names=dataset.names.tolist() if has_names else [],
         near_empty=dataset.near_empty.tolist() if needs_all else [],
         layout=layout_of(dataset.features.tolist()),
+        index_range=index_range(dataset.features.tolist()),
         least_extent=summaries.least_extent(genes),
         least_peak=summaries.least_peak(genes),
         fingerprints=fingerprint(

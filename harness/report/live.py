@@ -79,7 +79,8 @@ class _Lines(View):
 
     def _counts(self, status: Status) -> list[str]:
         known = status.seconds_left is not None and not status.compiling
-        left = f"about {duration(status.seconds_left or 0)} left" if known else "time left unknown"
+        seconds = max(status.seconds_left or 0, 1)
+        left = f"about {duration(seconds)} left" if known else "time left unknown"
         reused = f" ({status.reused:,} reused)" if status.reused else ""
         return [f"{status.done:,}/{status.jobs:,} jobs{reused}", left]
 

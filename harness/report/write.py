@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from threading import Lock, Thread
@@ -17,7 +18,12 @@ def prepare_reports(folder: Path, datasets: Sequence[DatasetRecord]) -> None:
     """Refuse a folder that cannot take the run, and import what reports need beside the work."""
     check_store_files(folder)
     open_run_folder(folder, datasets)
-    Thread(target=_import_libraries, args=[len(datasets)], daemon=True).start()
+
+    def import_early() -> None:
+        with suppress(Exception):  # `write_reports` imports them again, and reports the cause
+            _import_libraries(len(datasets))
+
+    Thread(target=import_early, daemon=True).start()
 
 
 def write_reports(

@@ -298,3 +298,9 @@ def test_libsvm_refusals(tmp_path, line, cause):
     (tmp_path / "a.libsvm").write_text(f"0 1:1\n{line}\n")
     with pytest.raises(harness.InputError, match=cause):
         harness.load(tmp_path / "a.libsvm")
+
+
+def test_matrix_market_is_refused_by_name(tmp_path):
+    scipy.io.mmwrite(tmp_path / "matrix.mtx", scipy.sparse.eye_array(4))
+    with pytest.raises(harness.InputError, match=r"Matrix Market.*h5ad"):
+        harness.load(tmp_path / "matrix.mtx")

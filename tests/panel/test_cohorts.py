@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.datasets import dump_svmlight_file
 
+import harness
 from cohorts import GENES, cohort, panel_of, part, predict, with_values
 from harness import InputError
-from harness.panel.fingerprints import _hashes
+from harness.panel.fingerprints import _hashes, find_training_samples, fingerprint
 
 TRAIN, NEW = cohort(0), cohort(1)
 
@@ -152,3 +154,36 @@ def test_trying_every_value_does_not_find_a_patients(tmp_path):
     for _, value in known.hashes:
         fitting = guesses[hashes == value]
         assert len(fitting) > 200 and np.ptp(fitting) > 5
+
+
+def sparse_counts(seed, samples):
+    rng = np.random.default_rng(seed)
+    y = np.arange(samples) % 2
+    X = rng.geometric(0.1, (samples, 12)) * (rng.random((samples, 12)) < 0.1)
+    X[:, 2:5] += 9 * y[:, None] * (rng.random((samples, 3)) < 0.7)
+    return X.astype(float), y
+
+
+def test_zeros_that_show_only_the_depth_do_not_pass_for_a_training_sample():
+    def logged(seed):
+        depths = np.random.default_rng(seed).integers(4000, 6000, (2000, 1))
+        return np.log2((sparse_counts(seed, 2000)[0][:, 5:10] + 1) / depths * 1e6)
+
+    known = fingerprint(logged(0), [f"a{row}" for row in range(2000)])
+    assert not find_training_samples(known, logged(1), [f"b{row}" for row in range(2000)]).any()
+
+
+@pytest.mark.parametrize("from_zero", [False, True])
+def test_a_libsvm_cohort_may_end_early_but_not_count_from_elsewhere(tmp_path, from_zero):
+    def saved(name, X, y, zero_based=from_zero):
+        dump_svmlight_file(X, y, str(path := tmp_path / f"{name}.svm"), zero_based=zero_based)
+        return path
+
+    train = harness.load(saved("train", *sparse_counts(0, 200)), transform=["none"])
+    panel = harness.select(train, size=3, repeats=1, workers=1)
+    X, y = sparse_counts(1, 100)
+    whole = panel.predict(saved("whole", X, y))
+    with pytest.raises(InputError, match="every gene would be its neighbour"):
+        panel.predict(saved("shifted", X, y, not from_zero))
+    X[:, [0, -2, -1]] = 0
+    assert panel.predict(saved("short", X, y)).tolist() == whole.tolist()

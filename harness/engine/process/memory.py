@@ -119,9 +119,10 @@ def _allocate(size: int) -> _Mapping:
         mapping = _Mapping(file.fileno(), 0)
     except OSError as error:
         file.close()
+        lacking = "memory" if hasattr(os, "memfd_create") else "memory, or space in TMPDIR"
         raise InputError(
-            f"no room for the {size / 1e6:,.0f} MB of data that the workers share "
-            f"({error.strerror}). Free some memory, or some space in TMPDIR."
+            f"no room for the {max(size / 1e6, 1):,.0f} MB of data that the workers share "
+            f"({error.strerror}). Free some {lacking}."
         ) from None
     mapping.descriptor = file.fileno()
     weakref.finalize(mapping, file.close)

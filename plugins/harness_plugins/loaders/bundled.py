@@ -68,18 +68,16 @@ def bundled(source: Source) -> Contents:
     if name not in _SETS:
         raise InputError(unknown_name("bundled set", name, _SETS))
     with np.load(Path(__file__).with_name("sets") / f"{name}.npz") as arrays:
-        samples = arrays.get("samples")
-        note = "A bundled set" + ("; its samples are numbered from 0." if samples is None else ".")
         return Contents(
             _read_matrix(arrays),
-            samples,
+            arrays.get("samples"),
             arrays.get("features"),
             arrays.get("symbols"),
             _read_annotations(arrays),
             target=_SETS[name].target,
             credit=_SETS[name].credit,
             layout=_DECLARED.get(_SETS[name].outcome, {}),
-            notes=[note],
+            notes=["A bundled set."],
             leaking=_LEAKING.get(name, ()),
         )
 
