@@ -51,9 +51,9 @@ def scripted(X, y):
     return script.search(X, y)
 
 
-def compare(sets):
+def compare(sets, **changes):
     for name, X, y in sets:
-        ours = partial(harness.Selector(**QUEUE).fit, X, y)
+        ours = partial(harness.Selector(**QUEUE | changes).fit, X, y)
         yield race(name, ours, "script", partial(scripted, X, y), rounds=3)
 
 
@@ -78,6 +78,8 @@ def main():
         (5_000, 30),
     ]
     show("MeLiF queue search on other shapes", compare(synthetic(*shape) for shape in shapes))
+    sets = bundled("colon"), synthetic(*shapes[0])
+    show("The same with the strategy `bandit`", compare(sets, strategy="bandit"))
 
 
 if __name__ == "__main__":
