@@ -23,6 +23,10 @@ ONE_THREAD = dict.fromkeys(
 )
 """More BLAS threads than cores run several times slower, and change the last bits of results."""
 
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+"""glibc would return each job's arrays to the system, and fault them in again for the next. These
+are the values that it reaches by itself once a process has freed an array of 32 MB."""
+
 _START_METHODS = "forkserver", "spawn"
 _PRELOADED = "harness.engine.executors.worker_main", "harness.engine.executors.preload"
 
@@ -35,12 +39,13 @@ class ForkServer:
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair()
         self._control.settimeout(None)  # the program may have set a default
+        environment = {**_KEEP_MEMORY, **os.environ, **ONE_THREAD}
         with theirs:
             theirs.settimeout(None)
             self._process = subprocess.Popen(
                 server_main.python_command(server_main.__name__, os.getpid(), start_method),
                 stdin=theirs.fileno(),
-                env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(import_path())},
+                env=environment | {"PYTHONPATH": os.pathsep.join(import_path())},
                 process_group=0,  # it must outlive a signal to our group, to end the workers
             )
 
