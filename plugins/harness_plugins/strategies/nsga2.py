@@ -50,8 +50,8 @@ def _survivors(masks: Bools, scores: Floats, population: int) -> tuple[Bools, Fl
     distinct = list({mask.tobytes(): row for row, mask in enumerate(masks)}.values())
     masks, scores = masks[distinct], scores[distinct]
     objectives = np.column_stack([scores, -masks.sum(axis=1)])
-    fronts, distances = sort_non_dominated(objectives), np.empty(len(masks))
-    for front in np.unique(fronts):
+    fronts, distances = sort_non_dominated(objectives), np.zeros(len(masks))
+    for front in range(np.sort(fronts)[:population].max() + 1):  # later ones have no survivor
         distances[fronts == front] = crowding_distances(objectives[fronts == front])
     kept = np.lexsort((-distances, fronts))[:population]
     return masks[kept], scores[kept]
@@ -59,7 +59,7 @@ def _survivors(masks: Bools, scores: Floats, population: int) -> tuple[Bools, Fl
 
 def sort_non_dominated(objectives: Floats) -> Ints:
     """Number each row's front from 0. Each column is an objective to maximise."""
-    no_worse = np.logical_and.reduce(objectives[:, None] >= objectives, axis=2)
+    no_worse = np.logical_and.reduce([values[:, None] >= values for values in objectives.T])
     dominates = no_worse & ~no_worse.T
     fronts, remaining = np.zeros(len(objectives), np.int64), np.ones(len(objectives), np.bool_)
     while remaining.any():
@@ -73,6 +73,7 @@ def crowding_distances(objectives: Floats) -> Floats:
     distances = np.zeros(len(objectives))
     for values in objectives.T:
         order = np.argsort(values, kind="stable")
-        distances[order[1:-1]] += (values[order[2:]] - values[order[:-2]]) / (np.ptp(values) or 1)
-        distances[order[[0, -1]]] = np.inf
+        rising = values[order]
+        distances[order[1:-1]] += (rising[2:] - rising[:-2]) / (rising[-1] - rising[0] or 1)
+        distances[order[0]] = distances[order[-1]] = np.inf
     return distances

@@ -9,6 +9,7 @@ from annotated_types import Ge
 
 import harness
 from harness import Count, Positive, Proposals, Share, Subset, SubsetSpace
+from harness.toolkit import best_features
 from harness.typing import Floats
 
 NonNegative = Annotated[float, Ge(0)]
@@ -35,13 +36,18 @@ def particle_swarm(
 ) -> Proposals[Subset]:
     """Particles fly towards their own best and the swarm's best, by score less a size penalty."""
 
-    def decode(position: Floats) -> Subset:
+    def decode(positions: Floats) -> list[Subset]:
         """Take the features above the threshold: at least one, and the highest under a cap."""
-        count = np.clip(np.count_nonzero(position > threshold), 1, max_features)
-        return space.point(np.argsort(-position, kind="stable")[:count].tolist())
+        masks = positions > threshold
+        counts = np.count_nonzero(masks, axis=1)
+        allowed = counts.clip(1, max_features)
+        for row in np.flatnonzero(allowed != counts):
+            masks[row] = False
+            masks[row, best_features(positions[row], allowed[row])] = True
+        return space.of_masks(masks)
 
     def evaluate(positions: Floats) -> Generator[list[Subset], Floats, Floats]:
-        subsets = list(map(decode, positions))
+        subsets = decode(positions)
         scores = yield subsets
         return scores - size_penalty * np.array(list(map(len, subsets))) / space.size
 
@@ -63,6 +69,6 @@ def particle_swarm(
                 positions[improved],
                 fitness[improved],
             )
-            size = len(decode(best_positions[best_fitness.argmax()]))
-            space.log(generation=generation, fitness=best_fitness.max(), size=size)
-    return decode(best_positions[best_fitness.argmax()])
+            (best,) = decode(best_positions[[best_fitness.argmax()]])
+            space.log(generation=generation, fitness=best_fitness.max(), size=len(best))
+    return decode(best_positions[[best_fitness.argmax()]])[0]
