@@ -84,11 +84,6 @@ def _find_file_loader(source: Source, registry: Registry) -> Component:
         raise InputError("the file is empty.")
     if source.head.startswith(b"version https://git-lfs.github.com/spec/"):
         raise InputError("this is a Git LFS pointer, not the data. Fetch that with `git lfs pull`.")
-    if source.head.lower().startswith(b"%%matrixmarket"):
-        raise InputError(
-            "Matrix Market files hold no ids, and are not read. Save the matrix with its ids as "
-            "AnnData (h5ad) or, from R, as an rds file."
-        )
     if source.options.format:
         return registry.get("loader", source.options.format)
     loaders = registry.of_kind("loader")
@@ -120,6 +115,11 @@ def _find_file_loader(source: Source, registry: Registry) -> Component:
     if len(found) != 1:
         choices = quote_names(each.name for each in found or loaders)
         raise InputError(f"cannot tell which loader reads it. Set `format` to one of {choices}.")
+    if found[0].trait("fallback") and source.head.lower().startswith(b"%%matrixmarket"):
+        raise InputError(
+            "Matrix Market files hold no ids, and are not read. Save the matrix with its ids as "
+            "AnnData (h5ad) or, from R, as an rds file."
+        )
     return registry.get("loader", found[0].name)
 
 

@@ -304,3 +304,24 @@ def test_matrix_market_is_refused_by_name(tmp_path):
     scipy.io.mmwrite(tmp_path / "matrix.mtx", scipy.sparse.eye_array(4))
     with pytest.raises(harness.InputError, match=r"Matrix Market.*h5ad"):
         harness.load(tmp_path / "matrix.mtx")
+
+
+MTX_PLUGIN = """
+import harness, scipy.io
+
+@harness.traits(suffixes=(".mtx",))
+def mtx(source):
+    return harness.Contents(scipy.io.mmread(source.path).toarray())
+
+@harness.hookimpl
+def harness_loaders():
+    return {"mtx": mtx}
+"""
+
+
+@pytest.mark.parametrize("options", [{}, {"format": "mtx"}])
+def test_a_plugin_may_read_matrix_market(tmp_path, options):
+    scipy.io.mmwrite(path := tmp_path / "matrix.mtx", scipy.sparse.eye_array(4))
+    (plugin := tmp_path / "mtx_loader.py").write_text(MTX_PLUGIN)
+    data = harness.load(path, target="none", plugins=[plugin], **options)
+    assert data.X.tolist() == np.eye(4).tolist()
