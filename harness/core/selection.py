@@ -97,10 +97,9 @@ class Selection:
         planned = timing.wall_time()
         with self.meter.running():
             answers = self.objective.predict(work)
-        self.point_seconds = (timing.wall_time() - planned) / len(answers)
-        with self.meter.running():
-            seconds = timing.wall_time() - start
-            self.search.tell(self.objective.score(answers), mean_sizes(work), seconds)
+            end = timing.wall_time()
+            self.point_seconds = (end - planned) / len(answers)
+            self.search.tell(self.objective.score(answers), mean_sizes(work), end - start)
 
     def finish(self, test: Ints) -> JobResult:
         """Select on all the training rows, and answer for the problem's rows `test`."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harness.core.data.continuous import doubled_midpoints
 from harness.core.data.survival import Survival
 from harness.core.data.target import Classes, Target
 from harness.typing import Floats, Ints
@@ -46,9 +47,7 @@ def average_ranks(values: Floats) -> Floats:
 
     scipy's `rankdata` takes longer to import than most commands take to do their work.
     """
-    ordered = np.sort(values)
-    ranks = (ordered.searchsorted(values) + ordered.searchsorted(values, "right") + 1) / 2
-    return np.where(np.isnan(values), np.nan, ranks)
+    return np.where(np.isnan(values), np.nan, (doubled_midpoints(values) + 1) / 2)
 
 
 def regress(response: Floats, predictors: Floats) -> Association:

@@ -121,7 +121,7 @@ class Worker:
         if not (count := self._count_to_share(selection, task)):
             return None
         work = selection.plan(count)
-        return work if selection.objective.share_new(work) * task.sharers >= 1 else None
+        return work if selection.objective.fraction_new(work) * task.sharers >= 1 else None
 
     def _count_to_share(self, selection: Selection, task: Advance) -> int:
         """Return how many of the pending points to hand to the other workers."""

@@ -159,7 +159,7 @@ def _stack(
         names=first.names[columns].tolist(),
         annotations={name: cells.tolist() for name, cells in table.items()},
         credit=" ".join(dict.fromkeys(part.credit for part in parts if part.credit)),
-        notes=list(dict.fromkeys(notes)),
+        notes=notes,
         leaking=first.features[first.leaking].tolist(),
     )
     return contents, roles

@@ -22,11 +22,7 @@ FALSE_ALARM = 1e-4
 
 def fingerprint(X: Floats, samples: Sequence[str]) -> Fingerprints:
     """Fingerprint training samples × genes, after the transform and before any imputing."""
-    # After log-cpm a sample's counts of 0 all show its depth, so they are taken for one value.
-    is_lowest = np.fmin.reduce(X, axis=1, keepdims=True) == X
-    is_floor = is_lowest & (is_lowest.sum(axis=1, keepdims=True) > 1)
-    telling = np.where(is_floor, np.fmin.reduce(X, axis=None), X)
-    bits = min(MAX_VALUE_BITS, int(sum(map(_information, telling.T)) / 2))
+    bits = min(MAX_VALUE_BITS, int(sum(map(_information, _merge_zero_counts(X).T)) / 2))
     return Fingerprints(bits=bits, hashes=sorted(map(list, _hashes(X, samples, bits))))
 
 
@@ -44,6 +40,16 @@ def find_training_samples(known: Fingerprints, X: Floats, samples: Sequence[str]
     found = np.array([each in pairs for each in hashes])
     same_id = sum(each in ids for each, _ in hashes)
     return found & (binom.sf(found.sum() - 1, same_id, chance) < FALSE_ALARM)
+
+
+def _merge_zero_counts(X: Floats) -> Floats:
+    """Give one value to all cells that tie for their sample's lowest.
+
+    After log-cpm, counts of 0 differ between samples only by the depth, and say nothing of a gene.
+    """
+    is_lowest = np.fmin.reduce(X, axis=1, keepdims=True) == X
+    is_tied = is_lowest & (is_lowest.sum(axis=1, keepdims=True) > 1)
+    return np.where(is_tied, np.fmin.reduce(X, axis=None), X)
 
 
 def _information(values: Floats) -> float:

@@ -78,8 +78,10 @@ def _check_first_index(panel: PanelRecord, cohort: Dataset, last: int) -> None:
     if panel.index_range is None:
         return
     trained_first, trained_last = panel.index_range
-    from_zero = cohort.features[0] == "f0" and np.any(cohort.X[:, 0])
-    if from_zero if trained_first else not from_zero and last == trained_last + 1:
+    uses_zero = cohort.features[0] == "f0" and np.any(cohort.X[:, 0])
+    starts_too_low = trained_first == 1 and uses_zero
+    starts_too_high = trained_first == 0 and not uses_zero and last == trained_last + 1
+    if starts_too_low or starts_too_high:
         raise InputError(
             f"it seems to count its features from {1 - trained_first}, and the training file "
             f"counted from {trained_first}, so every gene would be its neighbour. Write it with "

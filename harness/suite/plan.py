@@ -130,7 +130,8 @@ def make_plan(
     protect = protect and settings.outer.holds_out
     with error_context(source.label):
         check_unique("data set", (config.name for config in suite.datasets))
-        resolved(sorted(libraries_in(suite.methods)))  # checking a path imports it here too
+        # Checking an import path is slow, so the workers import its library meanwhile.
+        resolved(sorted(libraries_in(suite.methods)))
         registry = Registry(source.folder / file for file in suite.plugins)
         read = partial(_read, registry=registry, folder=source.folder, protect=protect)
         first = suite.datasets[0]

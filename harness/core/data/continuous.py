@@ -6,10 +6,16 @@ import numpy as np
 
 from harness.core.data.target import Target
 from harness.core.response import Response, Responses
-from harness.typing import Ints
+from harness.typing import Floats, Ints
 
 STRATA = 4
 MIN_STRATUM = 10
+
+
+def doubled_midpoints(values: Floats) -> Ints:
+    """Return twice the number of values below each one, plus the number equal to it."""
+    ordered = np.sort(values)
+    return ordered.searchsorted(values) + ordered.searchsorted(values, "right")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +29,8 @@ class Continuous(Target):
     def strata(self) -> Ints:
         """The quartile of each value, or coarser where there are few samples."""
         count = int(np.clip(len(self) // MIN_STRATUM, 2, STRATA))
-        ordered = np.sort(self.values)
         # By the middle of a run of equal values, so that a long run leaves the rest a stratum.
-        doubled = ordered.searchsorted(self.values) + ordered.searchsorted(self.values, "right")
-        return doubled * count // (2 * len(self))
+        return doubled_midpoints(self.values) * count // (2 * len(self))
 
     @property
     def is_constant(self) -> bool:

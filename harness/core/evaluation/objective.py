@@ -90,8 +90,8 @@ class Objective(Generic[Point]):
         answers = list(map(self._predict_new if self._space.learns else self._predict, work))
         return answers[0] if len(answers) == 1 else np.concatenate(answers, axis=1)
 
-    def share_new(self, work: Sequence[Fits]) -> float:
-        """Return the share of a plan's fits that `predict` would have to make."""
+    def fraction_new(self, work: Sequence[Fits]) -> float:
+        """Return the fraction of a plan's fits that are neither known already nor repeats."""
         if not self._space.learns:
             return 1.0
         new = [set(_keys(fits.subsets)).difference(self._memo[fits.folds]) for fits in work]
@@ -105,6 +105,7 @@ class Objective(Generic[Point]):
             self._memo_of(fits).update(zip(_keys(fits.subsets), own, strict=True))
 
     def _memo_of(self, fits: Fits) -> dict[bytes, Any]:
+        """Return these folds' answers by subset, after emptying them if they are too many."""
         if len(memo := self._memo[fits.folds]) > MEMO_SUBSETS:
             memo.clear()
         return memo

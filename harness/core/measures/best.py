@@ -38,8 +38,8 @@ def best_features(scores: Floats, k: int) -> Ints:
 def keep_best(scores: Floats, kept: Ints, minimum: float) -> float:
     """Fill `kept` with the indices of the highest scores, in rising order. Return the lowest.
 
-    Only those that reach a minimum are partitioned. It is a score that enough of them are known
-    to reach, or minus infinity, and then one is searched for.
+    Only the scores that reach `minimum` are partitioned, and at least `len(kept)` must reach it.
+    Pass minus infinity if no such score is known.
     """
     k, indices = len(kept), np.empty(len(scores) + 1, np.int64)
     minimum = minimum if minimum > -np.inf else _find_minimum(scores, k)
